@@ -1,0 +1,37 @@
+"""Follow a target through drone video, in real time, on a CPU."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from aerotrack.boxes import Box as Box
+    from aerotrack.errors import AerotrackError as AerotrackError
+    from aerotrack.results import Result as Result
+    from aerotrack.results import State as State
+    from aerotrack.trackers.base import Tracker as Tracker
+    from aerotrack.trackers.registry import create as create
+    from aerotrack.tracking.run import track as track
+
+# Each name is imported on first use, so that `import aerotrack` loads neither Numba nor OpenCV.
+_HOMES = {
+    "AerotrackError": "errors",
+    "Box": "boxes",
+    "Result": "results",
+    "State": "results",
+    "Tracker": "trackers.base",
+    "create": "trackers.registry",
+    "track": "tracking.run",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("aerotrack")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'aerotrack' has no attribute {name!r}")
+    return getattr(import_module(f"aerotrack.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

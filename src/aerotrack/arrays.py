@@ -1,0 +1,18 @@
+"""Names for the kinds of array that pass between modules."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[Any]
+"""Pixels as OpenCV gives them: BGR, BGRA or grey, 8 or 16 bit."""
+
+Floats = NDArray[np.floating[Any]]
+Complexes = NDArray[np.complexfloating[Any, Any]]
+
+Pair = tuple[float, float]
+"""A position (x, y) or a size (width, height), in pixels unless stated."""
+
+Shape = tuple[int, int]
+"""Rows and columns."""

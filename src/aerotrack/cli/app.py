@@ -1,0 +1,41 @@
+"""The commands, and how errors reach the user."""
+
+import logging
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+import aerotrack
+from aerotrack.cli import demo, listing, track
+from aerotrack.cli.console import say
+from aerotrack.errors import AerotrackError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(track.track)
+app.command()(demo.demo)
+app.command("list")(listing.list_trackers)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"aerotrack {aerotrack.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    """Follow a target through drone video, in real time, on a CPU."""
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Close outputs, as after Ctrl-C.
+    try:
+        app(prog_name="aerotrack")
+    except (AerotrackError, OSError) as error:
+        say(f"Error: {error}", style="red")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Benchmarks: running trackers on data sets, scoring the results and reporting them."""

@@ -1,0 +1,1 @@
+"""Reading, writing and generating video. Nothing here knows a tracker."""

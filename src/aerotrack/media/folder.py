@@ -1,0 +1,60 @@
+"""Frames kept as image files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from aerotrack.arrays import Image
+from aerotrack.errors import InputError
+from aerotrack.media.source import Frame
+
+IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+
+
+@dataclass(frozen=True)
+class FrameFiles:
+    files: Sequence[Path]
+    fps: float
+
+    @property
+    def length(self) -> int:
+        return len(self.files)
+
+    def __iter__(self) -> Iterator[Frame]:
+        for number, path in enumerate(self.files):
+            yield Frame(number, number / self.fps, read_image(path))
+
+
+def natural_key(name: str) -> list[tuple[str, int]]:
+    """Sorts frame2 before frame10."""
+    return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d*)", name.casefold())]
+
+
+def list_frames(folder: Path) -> list[Path]:
+    """A folder's images in natural order, without hidden files and unnumbered strays such as cover.jpg."""
+    images = [p for p in folder.iterdir() if p.suffix.lower() in IMAGE_SUFFIXES and p.name[0] != "." and p.is_file()]
+    frames = [path for path in images if re.search(r"\d", path.stem)] or images
+    if not frames:
+        raise InputError(f"The folder {folder} holds no images ({', '.join(sorted(IMAGE_SUFFIXES))}).")
+    frames.sort(key=lambda path: natural_key(path.stem))
+    for _, alike in groupby(frames, key=lambda path: natural_key(path.stem)):
+        if len(names := sorted(path.name for path in alike)) > 1:
+            raise InputError(f"{names[0]} and {names[1]} in {folder} are the same frame. Keep one of them.")
+    return frames
+
+
+def read_image(path: Path) -> Image:
+    """BGR or grey, at the file's own depth."""
+    try:
+        data = np.fromfile(path, np.uint8)  # cv2.imread cannot open every path on Windows.
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    image = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH) if len(data) else None
+    if image is None:
+        raise InputError(f"{path} is damaged, or is not an image.")
+    return image

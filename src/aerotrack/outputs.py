@@ -1,0 +1,45 @@
+"""The guard that keeps outputs from destroying anything."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from aerotrack.errors import OutputError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = (), overwrite: bool = False) -> None:
+    """Refuse, before any work is done, outputs that clash with an input, a file or each other."""
+    outputs = list(outputs)
+    existing = [path for path in outputs if path.is_file()]
+    for source in inputs if existing else ():
+        for path in existing:
+            if path.samefile(source):
+                raise OutputError(f"The output {path} is an input. Choose another name.")
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise OutputError("Two outputs have the same name.")
+    for path in outputs:
+        if path.is_dir():
+            raise OutputError(f"The output {path} is a folder. Name a file.")
+        if not path.parent.is_dir():
+            raise OutputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    if existing and not overwrite:
+        raise OutputError(f"{existing[0]} exists. Choose another name, or pass --overwrite to replace it.")
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[None]:
+    """Name the file when writing it fails, as on a full disk."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise OutputError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def as_spreadsheet_text(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,1 @@
+"""The pieces that trackers are composed from."""

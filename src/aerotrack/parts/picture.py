@@ -1,0 +1,84 @@
+"""A checked frame, from which trackers take small 8-bit BGR patches without touching the rest."""
+
+import cv2
+import numpy as np
+
+from aerotrack.arrays import Image, Pair, Shape
+from aerotrack.boxes import Box
+from aerotrack.errors import InputError
+
+MAX_SIDE = 16384
+_LEVELS_REACH = 6  # 16-bit levels come from a square this many target sizes wide.
+_TO_BGR = {1: cv2.COLOR_GRAY2BGR, 4: cv2.COLOR_BGRA2BGR}
+_INVERSE_LINEAR = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+
+
+class Picture:
+    def __init__(self, frame: Image) -> None:
+        self.pixels = _checked(frame)
+        self.size: tuple[int, int] = frame.shape[1], frame.shape[0]
+        self._channels = 1 if frame.ndim == 2 else frame.shape[2]
+        self._levels = (0.0, 65535.0) if frame.dtype == np.uint16 else None
+
+    def expose_for(self, box: Box) -> None:
+        """Stretch 16-bit values so that this box and its surroundings fill the 8-bit range.
+
+        Thermal cameras use a narrow band that jumps with their gain, so this is done for every frame.
+        """
+        if self._levels is None:
+            return
+        reach = _LEVELS_REACH * max(box.size)
+        ranges = [
+            _middle_range(np.atleast_3d(self._warp(box.centre, size, (side, side)))[..., :3])
+            for size, side in ((box.size, 12), ((reach, reach), 32))
+        ]
+        low, high = min(low for low, _ in ranges), max(high for _, high in ranges)
+        self._levels = low, max(high, low + 1)
+
+    def patch(self, centre: Pair, size: Pair, shape: Shape, smoothing: int = 1) -> Image:
+        """The region of `size` pixels round `centre`, resampled to `shape`. The border is replicated.
+
+        Where that shrinks it, each pixel is the mean of up to `smoothing` samples a side.
+        """
+        rows, columns = shape
+        samples = min(max(round(max(size[0] / columns, size[1] / rows)), 1), smoothing)
+        patch = self._warp(centre, size, (rows * samples, columns * samples))
+        if samples > 1:
+            patch = cv2.resize(patch, (columns, rows), interpolation=cv2.INTER_AREA)
+        return self._as_bgr(patch)
+
+    def _warp(self, centre: Pair, size: Pair, shape: Shape) -> Image:
+        across, down = size[0] / shape[1], size[1] / shape[0]
+        # OpenCV puts a pixel's centre on a whole number, half a pixel before a box does.
+        left, top = centre[0] - (size[0] - across + 1) / 2, centre[1] - (size[1] - down + 1) / 2
+        placement = np.array([[across, 0, left], [0, down, top]])
+        return cv2.warpAffine(self.pixels, placement, shape[::-1], None, _INVERSE_LINEAR, cv2.BORDER_REPLICATE)
+
+    def _as_bgr(self, patch: Image) -> Image:
+        if self._levels is not None:
+            low, high = self._levels
+            gain = 255 / (high - low)
+            patch = cv2.addWeighted(patch, gain, patch, 0, -low * gain, dtype=cv2.CV_8U)
+        return patch if self._channels == 3 else cv2.cvtColor(patch, _TO_BGR[self._channels])
+
+
+def _middle_range(values: Image) -> tuple[float, float]:
+    """The lowest and highest values but for a few, which may be dead or hot pixels."""
+    ordered = np.sort(values, axis=None)
+    spare = len(ordered) // 100
+    return float(ordered[spare]), float(ordered[-1 - spare])
+
+
+def _checked(frame: Image) -> Image:
+    if not isinstance(frame, np.ndarray):
+        hint = " (a failed read gives None)" if frame is None else ""
+        raise InputError(f"A frame must be a NumPy array, not {type(frame).__name__}{hint}.")
+    if frame.dtype not in (np.uint8, np.uint16):
+        raise InputError(f"A frame must hold uint8 or uint16 values, not {frame.dtype}.")
+    if frame.ndim < 2 or frame.shape[2:] not in ((), (1,), (3,), (4,)) or frame.size == 0:
+        raise InputError(f"A frame must be a grey, BGR or BGRA image, not an array of shape {frame.shape}.")
+    if max(frame.shape[:2]) > MAX_SIDE:
+        raise InputError(f"The frame is {frame.shape[1]}x{frame.shape[0]}; the limit is {MAX_SIDE} a side.")
+    # OpenCV reads packed rows in place, but would copy any other layout again for every patch.
+    packed_rows = frame[0].flags.c_contiguous and frame.strides[0] >= frame[0].nbytes
+    return frame if packed_rows else np.ascontiguousarray(frame)

@@ -1,0 +1,54 @@
+"""What every tracker shares: the two-method interface and its checks."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any, ClassVar, Protocol
+
+from aerotrack.arrays import Image
+from aerotrack.boxes import Box, checked_box
+from aerotrack.errors import InputError
+from aerotrack.parts.picture import Picture
+from aerotrack.results import Result, State
+from aerotrack.trackers.settings import Settings, build_settings
+
+
+class Follower(Protocol):
+    """All that a tracker knows about one target. Each `init` makes a new one."""
+
+    def follow(self, picture: Picture) -> Result: ...
+
+
+class Tracker(ABC):
+    """Follows one target. Get one from `aerotrack.create`; use it from one thread at a time."""
+
+    name: str
+    settings_class: ClassVar[type[Settings]]
+
+    def __init__(self, **settings: Any) -> None:
+        self.settings: Any = build_settings(self.settings_class, settings)
+        self._follower: Follower | None = None
+
+    def init(self, frame: Image, box: Iterable[float]) -> Result:
+        """Start afresh on the target at (x, y, width, height), in pixels from 0."""
+        picture = Picture(frame)
+        first = checked_box(box, picture.size)
+        picture.expose_for(first)
+        self._follower = self._start(picture, first)
+        self._box, self._frame_size = first, picture.size
+        return Result(first, 1.0, State.TRACKING)
+
+    def update(self, frame: Image) -> Result:
+        """Find the target in the next frame."""
+        if self._follower is None:
+            raise InputError("Call init(frame, box) before update(frame).")
+        picture = Picture(frame)
+        if picture.size != self._frame_size:
+            before, now = ("{}x{}".format(*size) for size in (self._frame_size, picture.size))
+            raise InputError(f"The frame size changed from {before} to {now}. Start again at the new size.")
+        picture.expose_for(self._box)
+        result = self._follower.follow(picture)
+        self._box = result.box
+        return result
+
+    @abstractmethod
+    def _start(self, picture: Picture, box: Box) -> Follower: ...

@@ -1,0 +1,44 @@
+"""OpenCV's trackers, as peers to measure against."""
+
+from typing import Any, ClassVar
+
+import cv2
+
+from aerotrack.boxes import Box
+from aerotrack.errors import InputError
+from aerotrack.parts.picture import Picture
+from aerotrack.trackers.base import Follower, Tracker
+from aerotrack.trackers.foreign import ForeignFollower
+from aerotrack.trackers.settings import Settings
+
+
+class OpenCvTracker(Tracker):
+    settings_class = Settings
+    opencv_class: ClassVar[str]
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        if not hasattr(cv2, self.opencv_class):
+            raise InputError(
+                f"{self.name} is not in this OpenCV wheel. Install opencv-contrib-python-headless in place of it."
+            )
+
+    def _start(self, picture: Picture, box: Box) -> Follower:
+        inner = self._create()
+        whole_pixels = round(box.x), round(box.y), max(round(box.w), 1), max(round(box.h), 1)
+        try:
+            inner.init(picture.pixels, whole_pixels)
+        except cv2.error as error:
+            raise InputError(f"{self.name} cannot start on the box {box}: {error.err}.") from error
+        return ForeignFollower(inner, box)
+
+    def _create(self) -> Any:
+        return getattr(cv2, self.opencv_class).create()
+
+
+class Csrt(OpenCvTracker):
+    name, opencv_class = "opencv-csrt", "TrackerCSRT"
+
+
+class Kcf(OpenCvTracker):
+    name, opencv_class = "opencv-kcf", "TrackerKCF"

@@ -1,0 +1,58 @@
+"""Trackers by name. A tracker's module, and so its kernels, load only when it is asked for."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from aerotrack.errors import InputError
+from aerotrack.trackers.settings import suggestion
+
+if TYPE_CHECKING:
+    from aerotrack.trackers.base import Tracker
+
+
+class Entry(NamedTuple):
+    location: str
+    summary: str
+    needs: str = "nothing"
+
+
+DEFAULT = "dartcf"
+TRACKERS = {
+    "dartcf": Entry("dartcf:Dartcf", "Correlation filter of Zhang et al., IEEE JSTARS 2023"),
+}
+PEERS = {
+    "opencv-csrt": Entry("opencv:Csrt", "OpenCV's CSRT, for comparison", "OpenCV's contrib wheel"),
+    "opencv-kcf": Entry("opencv:Kcf", "OpenCV's KCF, for comparison", "OpenCV's contrib wheel"),
+}
+
+
+def plugins() -> dict[str, str]:
+    """The `module:Class` of each tracker that another installed package offers."""
+    from importlib.metadata import entry_points
+
+    return {point.name: point.value for point in entry_points(group="aerotrack.trackers")}
+
+
+def tracker_class(name: str) -> Any:
+    """The class behind a built-in name, a plugin's name or `module:Class`."""
+    built_in = TRACKERS | PEERS
+    if entry := built_in.get(name.lower()):
+        return resolve_name(f"aerotrack.trackers.{entry.location}")
+    location = name if ":" in name else plugins().get(name)
+    if location is None:
+        raise InputError(f"There is no tracker {name!r}. {suggestion(name, [*built_in, *plugins()])}")
+    try:
+        return resolve_name(location)
+    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+        raise InputError(f"Cannot load the tracker {name}: {error}.") from error
+
+
+def create(name: str = DEFAULT, /, **settings: Any) -> "Tracker":
+    """A new tracker. `aerotrack list` shows the names, and `aerotrack list NAME` the settings."""
+    from aerotrack.trackers.base import Tracker
+    from aerotrack.trackers.foreign import ForeignTracker
+
+    kind = tracker_class(str(name))
+    if isinstance(kind, type) and issubclass(kind, Tracker):
+        return kind(**settings)
+    return ForeignTracker(name, kind, settings)

@@ -1,0 +1,1 @@
+"""Running a tracker over a video, and what is written from it."""

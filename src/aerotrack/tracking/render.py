@@ -1,0 +1,57 @@
+"""The video with the box, its trail and its state drawn in."""
+
+from collections import deque
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from aerotrack.arrays import Image, Pair
+from aerotrack.media.encoder import VideoWriter
+from aerotrack.results import Result, State
+from aerotrack.tracking.run import Step
+
+_COLOURS = {State.TRACKING: (90, 220, 60), State.UNCERTAIN: (0, 190, 255), State.LOST: (70, 60, 240)}
+_TRAIL_SECONDS = 1.5
+
+
+class Rendering:
+    def __init__(self, path: Path, fps: float, label: str = "") -> None:
+        self._writer = VideoWriter(path, fps)
+        self._label = " ".join(label.split())
+        self._trail: deque[Pair] = deque(maxlen=max(2, round(_TRAIL_SECONDS * fps)))
+
+    def add(self, step: Step) -> None:
+        if step.result.state == State.LOST:
+            self._trail.clear()
+        self._trail.append(step.result.box.centre)
+        canvas = viewable(step.image)
+        _draw(canvas, step.result, list(self._trail), self._label)
+        self._writer.write(canvas, step.time)
+
+    def close(self) -> None:
+        self._writer.close()
+
+
+def viewable(image: Image) -> Image:
+    """An 8-bit BGR copy. 16-bit values are stretched to fill the range."""
+    if image.dtype == np.uint16:
+        low, high = np.percentile(image[::4, ::4], [0.05, 99.95])
+        gain = 255 / max(high - low, 1)
+        image = cv2.addWeighted(image, gain, image, 0, -low * gain, dtype=cv2.CV_8U)
+    return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image.copy()
+
+
+def _draw(canvas: Image, result: Result, trail: list[Pair], label: str) -> None:
+    scale = max(canvas.shape[0] / 720, 0.7)
+    colour, stroke = _COLOURS[result.state], round(2 * scale)
+    x, y, w, h = result.box
+    cv2.polylines(canvas, [np.round(trail).astype(np.int32)], False, colour, round(scale), cv2.LINE_AA)
+    cv2.rectangle(canvas, (round(x), round(y)), (round(x + w), round(y + h)), colour, stroke)
+    text = f"{label} {result.state} {result.confidence:.2f}".strip()
+    font = cv2.FONT_HERSHEY_SIMPLEX, 0.55 * scale
+    (width, height), descent = cv2.getTextSize(text, *font, round(scale))
+    left = max(min(round(x), canvas.shape[1] - width), 0)
+    base = min(max(round(y) - descent - 2 * stroke, height + stroke), canvas.shape[0] - descent)
+    cv2.rectangle(canvas, (left, base - height - stroke), (left + width, base + descent), colour, cv2.FILLED)
+    cv2.putText(canvas, text, (left, base), *font, (0, 0, 0), round(scale), cv2.LINE_AA)

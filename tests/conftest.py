@@ -1,0 +1,70 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+from aerotrack.media.encoder import VideoWriter
+from aerotrack.media.scene import Scene
+
+settings.register_profile(
+    "quick",
+    max_examples=40,
+    deadline=None,
+    derandomize=True,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+SHARED = Path(os.environ.get("AEROTRACK_SHARED", Path(__file__).parents[2] / "shared"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real clips, annotations, published results and weights."""
+    if not (SHARED / "clips").is_dir():
+        reason = f"the shared data is not at {SHARED}; set AEROTRACK_SHARED"
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    return SHARED
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="session")
+def scene():
+    return Scene(length=30)
+
+
+@pytest.fixture(scope="session")
+def images(scene):
+    return [frame.image for frame in scene]
+
+
+@pytest.fixture(scope="session")
+def video(scene, tmp_path_factory):
+    path = tmp_path_factory.mktemp("video") / "scene.mp4"
+    writer = VideoWriter(path, scene.fps)
+    for frame in scene:
+        writer.write(frame.image, frame.time)
+    writer.close()
+    return path
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Runs the real command in a scratch folder. No run may end in a traceback."""
+
+    def run(*arguments, **options):
+        line = [sys.executable, "-m", "aerotrack", *map(str, arguments)]
+        done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, timeout=300, **options)
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run
