@@ -15,6 +15,7 @@ import numpy as np
 from timing import time_updates, use_one_core
 
 import aerotrack
+from aerotrack.boxes import Box
 from aerotrack.media.encoder import VideoWriter
 from aerotrack.media.scene import Scene
 
@@ -25,7 +26,8 @@ def cost_by_size(name):
     for size, car_length in SIZES:
         scene = Scene(length=60, size=size, car_length=car_length)
         images = [frame.image for frame in scene]
-        times = np.concatenate([time_updates(aerotrack.create(name), images, scene.box(0)) for _ in range(5)])
+        box = Box.around(scene.box(0).centre, (car_length, car_length))
+        times = np.concatenate([time_updates(aerotrack.create(name), images, box) for _ in range(5)])
         print(f"{car_length} px target in {size[0]}x{size[1]}: {np.median(times) * 1e3:.2f} ms an update")
 
 

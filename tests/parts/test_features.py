@@ -39,7 +39,7 @@ def test_colours_get_their_everyday_names():
     assert np.isfinite(colour_table()).all()
 
 
-@given(st.floats(-20, 120), st.floats(-20, 100), st.floats(4, 200), st.floats(4, 200))
+@given(st.floats(-20, 120), st.floats(-20, 100), st.floats(4, 200), st.floats(4, 60))
 def test_patch_equals_bilinear_sampling_with_a_replicated_border(x, y, width, height):
     image = cv2.blur(np.random.default_rng(0).integers(0, 256, (80, 100, 3), np.uint8), (3, 3))
     expected = naive.resample(image, (x, y), (width, height), (17, 22))

@@ -10,7 +10,7 @@ from aerotrack.errors import InputError
 MAX_SIDE = 16384
 _LEVELS_REACH = 6  # 16-bit levels come from a square this many target sizes wide.
 _TO_BGR = {1: cv2.COLOR_GRAY2BGR, 4: cv2.COLOR_BGRA2BGR}
-_INVERSE_LINEAR = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+_SPARSE_STEP = 4  # Samples this far apart gain little from interpolation, which would read twice the memory.
 
 
 class Picture:
@@ -52,7 +52,8 @@ class Picture:
         # OpenCV puts a pixel's centre on a whole number, half a pixel before a box does.
         left, top = centre[0] - (size[0] - across + 1) / 2, centre[1] - (size[1] - down + 1) / 2
         placement = np.array([[across, 0, left], [0, down, top]])
-        return cv2.warpAffine(self.pixels, placement, shape[::-1], None, _INVERSE_LINEAR, cv2.BORDER_REPLICATE)
+        flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_NEAREST if min(across, down) >= _SPARSE_STEP else cv2.INTER_LINEAR)
+        return cv2.warpAffine(self.pixels, placement, shape[::-1], None, flags, cv2.BORDER_REPLICATE)
 
     def _as_bgr(self, patch: Image) -> Image:
         if self._levels is not None:

@@ -58,7 +58,8 @@ class DiagnosticsPlot:
             axes.grid(alpha=0.3)
             axes.ticklabel_format(useOffset=False)
             if title == "L":
-                axes.set_yscale("symlog", linthresh=2)
+                axes.set_yscale("symlog", linthresh=1)
+                axes.yaxis.set_major_formatter("{x:g}")
                 axes.set_ylim(0, min(np.nanmax(values), 1e3) * 1.2 + 1)
             else:
                 axes.set_ylim(0, np.nanmax(values) * 1.1 + 1e-3)
