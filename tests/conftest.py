@@ -20,6 +20,7 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+os.environ["PYTHONPATH"] = str(Path(__file__).parent)  # Commands and workers import toy_trackers.
 SHARED = Path(os.environ.get("AEROTRACK_SHARED", Path(__file__).parents[2] / "shared"))
 
 
@@ -49,7 +50,10 @@ def images(scene):
 
 @pytest.fixture(scope="session")
 def video(scene, tmp_path_factory):
-    path = tmp_path_factory.mktemp("video") / "scene.mp4"
+    return write_video(tmp_path_factory.mktemp("video") / "scene.mp4", scene)
+
+
+def write_video(path, scene):
     writer = VideoWriter(path, scene.fps)
     for frame in scene:
         writer.write(frame.image, frame.time)
@@ -68,3 +72,15 @@ def command(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def clip_set(tmp_path_factory):
+    """Six short generated clips, laid out as a user's own."""
+    root = tmp_path_factory.mktemp("sets") / "clips"
+    for seed in range(6):
+        scene, folder = Scene(length=15 + seed, size=(320, 180), car_length=30, seed=seed), root / f"clip{seed}"
+        folder.mkdir(parents=True)
+        write_video(folder / "video.mp4", scene)
+        np.savetxt(folder / "groundtruth.txt", [scene.box(n) for n in range(scene.length)], "%.2f", delimiter=",")
+    return root

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from aerotrack.boxes import Box as Box
     from aerotrack.errors import AerotrackError as AerotrackError
+    from aerotrack.evaluation.bench import bench as bench
+    from aerotrack.evaluation.scoring import score as score
+    from aerotrack.reporting.report import report as report
     from aerotrack.results import Result as Result
     from aerotrack.results import State as State
     from aerotrack.trackers.base import Tracker as Tracker
@@ -19,6 +22,9 @@ _HOMES = {
     "Result": "results",
     "State": "results",
     "Tracker": "trackers.base",
+    "bench": "evaluation.bench",
+    "report": "reporting.report",
+    "score": "evaluation.scoring",
     "create": "trackers.registry",
     "track": "tracking.run",
 }

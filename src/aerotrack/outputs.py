@@ -1,6 +1,7 @@
 """The guard that keeps outputs from destroying anything."""
 
 import os
+import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -43,3 +44,28 @@ def writing(path: PathLike) -> Iterator[None]:
 def as_spreadsheet_text(text: str) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
     return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def check_output_folder(folder: Path, overwrite: bool) -> None:
+    if folder.is_file():
+        raise OutputError(f"The output {folder} is a file. Name a folder.")
+    if folder.exists() and any(folder.iterdir()) and not overwrite:
+        raise OutputError(f"{folder} is not empty. Choose another folder, or pass --overwrite to write into it.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a scratch file that takes the path's place on success, so no reader meets half a file."""
+    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", errors="replace", newline="")

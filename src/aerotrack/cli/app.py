@@ -3,12 +3,13 @@
 import logging
 import signal
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import aerotrack
-from aerotrack.cli import demo, listing, track
+from aerotrack.cli import demo, evaluate, listing, track
 from aerotrack.cli.console import say
 from aerotrack.errors import AerotrackError
 
@@ -16,6 +17,9 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(track.track)
 app.command()(demo.demo)
 app.command("list")(listing.list_trackers)
+app.command()(evaluate.bench)
+app.command()(evaluate.score)
+app.command()(evaluate.report)
 
 
 def _print_version(wanted: bool) -> None:
@@ -34,6 +38,7 @@ def _root(
 def main() -> None:
     logging.basicConfig(format="%(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Close outputs, as after Ctrl-C.
+    sys.path.append(str(Path.cwd()))  # For module:Class. Last, so that nothing there shadows a library.
     try:
         app(prog_name="aerotrack")
     except (AerotrackError, OSError) as error:

@@ -1,7 +1,7 @@
-"""Messages and progress. Both go to standard error, which leaves standard output to the data."""
+"""Tables on standard output; messages and progress on standard error."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -15,19 +15,44 @@ def say(text: str, style: str | None = None) -> None:
     Console(stderr=True).print(text, style=style, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
+    from rich import box
+    from rich.table import Column, Table
+
+    columns = (Column(name, overflow="fold") for name in header)
+    table = Table(
+        *columns, title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 1, 0, 0)
+    )
+    for row in rows:
+        table.add_row(*map(str, row))
+    Console(markup=False, emoji=False, width=None if sys.stdout.isatty() else 1000).print(table)
+
+
 @contextmanager
-def progress(items: Iterable[Item], total: int | None, title: str) -> Iterator[Iterable[Item]]:
-    """Yields the items, with a bar in a terminal."""
+def progress_bar(title: str) -> Iterator[Callable[[int, int | None], None]]:
+    """Yields a function that takes the amounts done and in all. The bar shows only in a terminal."""
     from rich.progress import MofNCompleteColumn, Progress
 
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    hidden = not console.is_terminal
+    hidden, shared_screen = not console.is_terminal, sys.stdout.isatty()
     try:
-        with Progress(
-            *columns, console=console, transient=True, disable=hidden, redirect_stdout=sys.stdout.isatty()
-        ) as bar:
-            yield bar.track(items, total, description=title)
+        with Progress(*columns, console=console, transient=True, disable=hidden, redirect_stdout=shared_screen) as bar:
+            task = bar.add_task(title, total=None)
+            yield lambda done, total: bar.update(task, completed=done, total=total)
     except KeyboardInterrupt:
         say("Interrupted. What was finished is saved.")
         raise typer.Exit(130) from None
+
+
+@contextmanager
+def progress(items: Iterable[Item], total: int | None, title: str) -> Iterator[Iterable[Item]]:
+    """Yields the items, counting them on a bar."""
+
+    def counted() -> Iterator[Item]:
+        for done, item in enumerate(items):
+            advance(done, total)
+            yield item
+
+    with progress_bar(title) as advance:
+        yield counted()

@@ -4,26 +4,18 @@ from typing import Annotated
 
 import typer
 
+from aerotrack.cli.console import show_table
 
-def list_trackers(
-    name: Annotated[str | None, typer.Argument(help="A tracker, to see its settings.")] = None,
-) -> None:
+
+def list_trackers(name: Annotated[str | None, typer.Argument(help="A tracker, to see its settings.")] = None) -> None:
     """Show the trackers, or one tracker's settings."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-
     from aerotrack.trackers.registry import PEERS, TRACKERS, plugins, tracker_class
     from aerotrack.trackers.settings import Settings, describe_settings
 
     if name is None:
-        table = Table(Column("Tracker", no_wrap=True), "What it is", "Needs", box=box.SIMPLE_HEAD)
-        for known, entry in (TRACKERS | PEERS).items():
-            table.add_row(known, entry.summary, entry.needs)
-        for known, location in plugins().items():
-            table.add_row(known, f"Plugin {location}")
+        rows = [(known, entry.summary, entry.needs) for known, entry in (TRACKERS | PEERS).items()]
+        rows += [(known, f"Plugin {location}", "") for known, location in plugins().items()]
+        show_table(["Tracker", "What it is", "Needs"], rows)
     else:
-        table = Table(Column("Setting", no_wrap=True), "Default", "Allowed", "Meaning", box=box.SIMPLE_HEAD)
-        for row in describe_settings(getattr(tracker_class(name), "settings_class", Settings)):
-            table.add_row(*map(str, row))
-    Console().print(table)
+        settings = getattr(tracker_class(name), "settings_class", Settings)
+        show_table(["Setting", "Default", "Allowed", "Meaning"], describe_settings(settings))

@@ -31,3 +31,7 @@ def parse_assignments(assignments: list[str] | None) -> dict[str, str]:
             raise InputError(f"--set takes KEY=VALUE, not {assignment!r}.")
         settings[key.strip().lower().replace("-", "_")] = value
     return settings
+
+
+def parse_names(lists: list[str] | None) -> list[str] | None:
+    return [name.strip() for text in lists for name in re.split("[,;]", text) if name.strip()] if lists else None

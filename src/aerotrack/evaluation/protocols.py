@@ -1,6 +1,6 @@
 """One-pass evaluation of one sequence, under each toolkit's rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -41,6 +41,14 @@ class Curves(NamedTuple):
     def success(self) -> float:
         """At an overlap of 0.5."""
         return float(self.by_overlap[10])
+
+    def measures(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in ("precision", "normalised_precision", "auc", "success")}
+
+
+def mean_curves(all_curves: Iterable[Curves]) -> Curves:
+    columns = list(zip(*all_curves, strict=True))
+    return Curves(*(sum(column[1:], column[0]) / len(column) for column in columns))
 
 
 class _Errors(NamedTuple):

@@ -16,14 +16,14 @@ from aerotrack.errors import InputError
 from aerotrack.media.source import DEFAULT_FPS, Frame
 
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
-_DECODER_THREADS = 2  # Each holds frames, so memory would otherwise grow with the number of cores.
 
 
 class VideoFile:
     """Yields every frame of the main video stream, upright, with its stored time."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, threads: int = 2) -> None:
+        """Each thread holds frames, so their number does not follow the number of cores."""
+        self._path, self._threads = path, threads
         self.files = [path]
         with self._open() as container:
             stream = self._main_stream(container)
@@ -35,7 +35,7 @@ class VideoFile:
         number, time, start = 0, -1 / self.fps, None
         with self._open() as container:
             stream = self._main_stream(container)
-            stream.codec_context.thread_count = _DECODER_THREADS
+            stream.codec_context.thread_count = self._threads
             packets = 0
             try:
                 for packet in container.demux(stream):
@@ -45,7 +45,7 @@ class VideoFile:
                             raise InputError(f"{self._path} is damaged at frame {number}.")
                         start = frame.time if start is None else start
                         time = time + 1 / self.fps if frame.time is None else frame.time - start
-                        yield Frame(number, time, _upright_image(frame, converter))
+                        yield Frame(number, time, _upright_image(frame, converter, self._threads))
                         number += 1
             except av.FFmpegError as error:
                 raise InputError(f"{self._path} is damaged or cut short at frame {number}.") from error
@@ -69,9 +69,9 @@ class VideoFile:
         return max(streams, key=lambda stream: (stream.frames != 1, stream.width * stream.height))
 
 
-def _upright_image(frame: VideoFrame, converter: VideoReformatter) -> Image:
+def _upright_image(frame: VideoFrame, converter: VideoReformatter, threads: int) -> Image:
     components = frame.format.components
     deep_grey = len(components) == 1 and components[0].bits > 8
-    image = converter.reformat(frame, format="gray16le" if deep_grey else "bgr24").to_ndarray()
+    image = converter.reformat(frame, format="gray16le" if deep_grey else "bgr24", threads=threads).to_ndarray()
     turn = _TURNS.get(round(frame.rotation) % 360)
     return image if turn is None else cv2.rotate(image, turn)

@@ -23,6 +23,8 @@ class Tracker(ABC):
 
     name: str
     settings_class: ClassVar[type[Settings]]
+    foreign: ClassVar[bool] = False
+    """Whether it runs code from elsewhere, which might change the frames that it is given."""
 
     def __init__(self, **settings: Any) -> None:
         self.settings: Any = build_settings(self.settings_class, settings)

@@ -16,6 +16,7 @@ class ForeignTracker(Tracker):
     """Wraps any class with `init(frame, box)` and `update(frame)`. Each `init` makes a new instance."""
 
     settings_class = Settings
+    foreign = True
 
     def __init__(self, name: str, factory: Callable[..., Any], settings: dict[str, Any]) -> None:
         super().__init__()

@@ -1,0 +1,1 @@
+"""Benchmarks as they are downloaded: their sequences, boxes and attributes."""

@@ -1,0 +1,96 @@
+import csv
+
+import numpy as np
+import pytest
+
+from aerotrack.datasets.opening import open_dataset
+from aerotrack.errors import InputError
+from aerotrack.evaluation.footage import open_footage
+
+TWO = "5,6,7,8\n5,6,7,8\n"
+NFS_ROW = '0 5 6 12 14 1 0 0 0 "car"\n'
+# The files (a * makes images 1 and 2), then the name, sequence, origin and first image that they must give.
+LAYOUTS = [
+    ({"anno/UAV123/car2_s.txt": TWO, "data_seq/UAV123/car2_s/00000*.jpg": ""}, "UAV123", "car2_s", 1, "000001"),
+    ({"anno/UAV123_10fps/car1_2.txt": TWO, "data_seq/UAV123_10fps/car1/00025*.jpg": "",
+      "data_seq/UAV123_10fps/car1/000001.jpg": ""}, "UAV123_10fps", "car1_2", 1, "000251"),
+    ({"anno/S0101_gt.txt": TWO, "UAV-benchmark-S/S0101/img00000*.jpg": ""}, "UAVDT", "S0101", 1, "img000001"),
+    ({"annotations/uav01_00_s.txt": TWO, "sequences/uav01_00_s/img*.jpg": ""}, "VisDrone", "uav01_00_s", 1, "img1"),
+    ({"Gull1/groundtruth_rect.txt": TWO, "Gull1/img/0000*.jpg": ""}, "DTB70", "Gull1", 1, "00001"),
+    ({"David/groundtruth_rect.txt": TWO, "David/img/030*.jpg": "", "David/img/0300.jpg": "", "David/img/0001.jpg": ""},
+     "OTB", "David", 1, "0300"),
+    ({"Human4/groundtruth_rect.1.txt": "", "Human4/groundtruth_rect.2.txt": TWO, "Human4/img/*.jpg": ""},
+     "OTB", "Human4", 1, "1"),
+    ({"Ball/Ball_gt.txt": TWO, "Ball/Ball_frames.txt": "11,12", "Ball/img/001*.jpg": "", "Ball/img/000*.jpg": ""},
+     "TC128", "Ball", 1, "0011"),
+    ({"cat/cat-1/groundtruth.txt": TWO, "cat/cat-1/out_of_view.txt": "0,0", "cat/cat-1/img/*.jpg": ""},
+     "LaSOT", "cat-1", 1, "1"),
+    ({"list.txt": "a\n", "a/groundtruth.txt": TWO, "a/absence.label": "0\n0\n", "a/*.jpg": ""}, "GOT-10k", "a", 0, "1"),
+    ({"list.txt": "a\r\n", "a/groundtruth.txt": "5,7,11,6,12,13,6,14\n" * 2, "a/color/*.jpg": ""}, "VOT", "a", 0, "1"),
+    ({"a/30/a.txt": NFS_ROW * 17, "a/30/a/*.jpg": ""}, "NfS30", "a", 0, "1"),
+    ({"a/GroundTruth.txt": TWO, "a/*.png": "", "notes/todo.txt": ""}, "mine", "a", 0, "1"),
+]  # fmt: skip
+
+
+def lay_out(root, files):
+    for pattern, text in files.items():
+        for name in {pattern.replace("*", digit) for digit in "12"}:
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(text)
+    return root
+
+
+@pytest.mark.parametrize(("files", "name", "sequence", "origin", "first"), LAYOUTS)
+def test_each_layout_is_recognised_inside_an_unpacked_archive(tmp_path, files, name, sequence, origin, first):
+    dataset = open_dataset(lay_out(tmp_path / "mine", files).parent)
+    [found] = dataset.sequences
+    assert (dataset.name, found.name, dataset.origin) == (name, sequence, origin)
+    assert found.truth.tolist() == [[5, 6, 7, 8]] * 2
+    frames = open_footage(found).files
+    assert (frames[0].stem, len(frames)) == (first, 2)
+
+
+@pytest.mark.parametrize("name", ["UAV123", "UAV123_10fps", "UAV20L"])
+def test_uav123_ranges_match_the_toolkit(shared, name):
+    folder = shared / "benchmarks" / name
+    found = {
+        (s.name, s.footage.path.name, str(s.footage.first), str(s.footage.first + len(s.truth) - 1))
+        for s in open_dataset(folder).sequences
+    }
+    assert found == set(map(tuple, csv.reader((folder / "ranges.csv").read_text().split()[1:])))
+
+
+def test_uav20l_is_chosen_by_its_annotation_folder(tmp_path):
+    lay_out(tmp_path, {"anno/UAV123/a_1.txt": TWO, "anno/UAV20L/a.txt": TWO, "data_seq/UAV123/a/*.jpg": ""})
+    assert open_dataset(tmp_path).name == "UAV123"
+    assert len(open_footage(open_dataset(tmp_path / "anno/UAV20L").sequences[0]).files) == 2
+
+
+def test_annotations_may_be_kept_elsewhere(tmp_path):
+    lay_out(tmp_path, {"UAV-benchmark-S/S0101/*.jpg": "", "kit/anno/S0101_gt.txt": TWO})
+    lay_out(tmp_path, {"kit/anno/att/S0101_att.txt": "0,1,0,0,0,0,0,0,0"})
+    with pytest.raises(InputError, match=r"no annotations for S0101.*--annotations"):
+        open_dataset(tmp_path / "UAV-benchmark-S")
+    dataset = open_dataset(tmp_path / "UAV-benchmark-S", annotations=tmp_path / "kit")
+    assert dataset.attributes == {"Camera motion": [0]}
+
+
+def test_flagged_frames_are_absent(tmp_path):
+    lay_out(
+        tmp_path,
+        {"a-1/groundtruth.txt": TWO * 2, "a-1/out_of_view.txt": "0,1,0,0", "a-1/full_occlusion.txt": "0,0,0,1"},
+    )
+    assert np.isnan(open_dataset(tmp_path).sequences[0].truth[:, 0]).tolist() == [False, True, False, True]
+
+
+def test_a_missing_image_is_named(tmp_path):
+    lay_out(tmp_path, {"a/groundtruth.txt": TWO * 2, "a/*.jpg": "", "a/4.jpg": ""})
+    with pytest.raises(InputError, match="image 3 is missing"):
+        open_footage(open_dataset(tmp_path).sequences[0])
+
+
+def test_unknown_folders_and_sequences_are_named(tmp_path):
+    with pytest.raises(InputError, match="not laid out"):
+        open_dataset(tmp_path)
+    with pytest.raises(InputError, match="no sequence b"):
+        open_dataset(lay_out(tmp_path, {"a/groundtruth.txt": TWO}), ["A", "b"])
