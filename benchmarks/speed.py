@@ -23,11 +23,12 @@ def main():
     trackers = {name: aerotrack.create(name) for name in [arguments.peer, *arguments.trackers]}
     seconds = {name: [] for name in trackers}
     for video in sorted(arguments.clips.glob("*/video.*")):
-        images = [frame.image for frame in open_source(video)]
+        source = open_source(video)
+        images = [frame.image for frame in source]
         first_row = video.with_name("groundtruth.txt").read_text().splitlines()[0]
         box = [float(value) for value in first_row.replace(",", " ").split()]
         for name, tracker in trackers.items():
-            seconds[name].append(time_updates(tracker, images, box))
+            seconds[name].append(time_updates(tracker, images, box, 1 / source.fps))
     peer_total = np.concatenate(seconds[arguments.peer]).sum()
     print(f"| Tracker | fps | × {arguments.peer} | Median ms | 99th percentile ms |\n|---|---|---|---|---|")
     for name, clips in seconds.items():

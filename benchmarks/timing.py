@@ -13,13 +13,13 @@ def use_one_core():
     cv2.setNumThreads(1)
 
 
-def time_updates(tracker, images, box):
+def time_updates(tracker, images, box, elapsed=None):
     """The seconds that each `update` took."""
     images = iter(images)
     tracker.init(next(images), box)
     seconds = []
     for image in images:
         started = time.perf_counter()
-        tracker.update(image)
+        tracker.update(image, elapsed)
         seconds.append(time.perf_counter() - started)
     return np.array(seconds)

@@ -9,6 +9,8 @@ from hypothesis import HealthCheck, settings
 
 from aerotrack.media.encoder import VideoWriter
 from aerotrack.media.scene import Scene
+from aerotrack.models.catalogue import MODELS
+from aerotrack.models.store import find, remedy
 
 settings.register_profile(
     "quick",
@@ -24,12 +26,31 @@ os.environ["PYTHONPATH"] = str(Path(__file__).parent)  # Commands and workers im
 SHARED = Path(os.environ.get("AEROTRACK_SHARED", Path(__file__).parents[2] / "shared"))
 
 
+os.environ["AEROTRACK_MODELS"] = str(SHARED / "models")
+
+
+def lacking(reason):
+    pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def usable():
+    """Returns a tracker's name, once its weights are known to be there."""
+
+    def check(name):
+        for model in MODELS:
+            if name in model.used_by and not find(model):
+                lacking(f"{name} has no weights. {remedy(model)}")
+        return name
+
+    return check
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real clips, annotations, published results and weights."""
     if not (SHARED / "clips").is_dir():
-        reason = f"the shared data is not at {SHARED}; set AEROTRACK_SHARED"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+        lacking(f"the shared data is not at {SHARED}; set AEROTRACK_SHARED")
     return SHARED
 
 

@@ -31,6 +31,19 @@ class Box(NamedTuple):
     def size(self) -> Pair:
         return self.w, self.h
 
+    def towards(self, other: "Box", share: float) -> Self:
+        return type(self)(*(mine + share * (theirs - mine) for mine, theirs in zip(self, other, strict=True)))
+
+    def with_rim(self) -> Self:
+        """A pixel and 2% larger: people draw boxes round an object's blurred rim, and trackers settle within it."""
+        return self.around(self.centre, (self.w * 1.02 + min(self.w / 8, 1), self.h * 1.02 + min(self.h / 8, 1)))
+
+    def confined(self, frame_size: Pair, smallest_side: float) -> Self:
+        """With its centre in the frame, and sides no longer than the frame's."""
+        x, y = (min(max(at, 0.0), float(end)) for at, end in zip(self.centre, frame_size, strict=True))
+        w, h = (max(min(side, float(end)), smallest_side) for side, end in zip(self.size, frame_size, strict=True))
+        return self.around((x, y), (w, h))
+
     def __str__(self) -> str:
         return ",".join(f"{value:g}" for value in self)
 

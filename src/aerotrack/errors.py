@@ -11,3 +11,7 @@ class InputError(AerotrackError, ValueError):
 
 class OutputError(AerotrackError):
     """An output cannot be written, or would destroy something."""
+
+
+class ModelError(AerotrackError):
+    """Weights, or the packages that run them, are missing or damaged."""

@@ -3,6 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from aerotrack.boxes import Box
 
@@ -18,6 +22,25 @@ class State(StrEnum):
         return repr(self.value)
 
 
+def state_for(confidence: float) -> State:
+    """For a tracker that has nothing more than its confidence to go by."""
+    return State.LOST if confidence < 0.25 else State.UNCERTAIN if confidence < 0.6 else State.TRACKING
+
+
+class Mask(NamedTuple):
+    """The target's pixels, in a window of the frame whose top-left pixel is (x, y)."""
+
+    x: int
+    y: int
+    pixels: NDArray[np.bool_]
+
+    def in_frame(self, shape: tuple[int, ...]) -> NDArray[np.bool_]:
+        """As large as the frame, given `frame.shape`."""
+        whole = np.zeros(shape[:2], np.bool_)
+        whole[self.y : self.y + len(self.pixels), self.x : self.x + self.pixels.shape[1]] = self.pixels
+        return whole
+
+
 @dataclass(frozen=True, slots=True)
 class Result:
     """The target in one frame. When it is lost, `box` is the best guess."""
@@ -28,3 +51,5 @@ class Result:
     state: State
     diagnostics: Mapping[str, float] = field(default_factory=dict, repr=False)
     """The tracker's inner signals, by name."""
+    mask: Mask | None = field(default=None, repr=False, compare=False)
+    """From trackers that segment the target."""

@@ -53,6 +53,7 @@ def test_other_encodings(read, encoding):
     ("text", "cause"),
     [("", "no numbers"), ("1,2,3,4\n1,2,3\n1,2,3,4,5", "line 1"), ("1,2,3,4\n1,x,3,4", "line 2: 'x'"),
      ("1,x,3,4\n1,2,3,4", "line 1: 'x'"), ("1,2,3,4\n1,,3,4", "line 2: value 2"), ("1,2,3,4,5", "5 columns"),
+     ("#VALUE!,2,3,4\n1,2,3,4", "line 1"),
      ("1,234;5;6;7", "ambiguous"), ("x1,y1,x2,y2\n1,2,3,4", "x1, y1, x2, y2")],
 )  # fmt: skip
 def test_what_is_unclear_is_named(read, text, cause):

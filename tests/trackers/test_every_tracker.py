@@ -15,9 +15,9 @@ from aerotrack.errors import InputError
 from aerotrack.trackers.registry import TRACKERS
 
 
-@pytest.fixture(params=list(TRACKERS))
-def make(request):
-    return lambda: aerotrack.create(request.param)
+@pytest.fixture(params=[name for name in TRACKERS if name != "sam2"])  # Too slow for these: see test_sam2.py.
+def make(request, usable):
+    return lambda: aerotrack.create(usable(request.param))
 
 
 def run(tracker, frames, box):
@@ -51,11 +51,16 @@ def test_results_have_the_documented_form(make, images, scene):
 )  # fmt: skip
 def test_odd_first_boxes_are_tracked(make, box):
     ground, way = textured(800, 480), 1 if box[0] < 600 else -1
+    slack = 1
+    if make().name.startswith("nanotrack"):  # A network follows objects, not patches, and judges their size itself.
+        x, y, w, h = np.round(box).astype(int)
+        ground, slack = ground // 4 + 90, 2.5
+        ground[60 + y : 60 + y + h, 60 + x : 60 + x + w] = textured(800, 480)[:h, :w] // 2 + (0, 0, 127)
     corners = [(60 - way * step, 60 - way * step) for step in range(13)]
     last = run(make(), (ground[y : y + 360, x : x + 640] for x, y in corners), box)[-1].box
     expected = Box(box[0] + 12 * way, box[1] + 12 * way, *box[2:])
-    assert np.all(abs(np.subtract(last.centre, expected.centre)) < 1.5 + 0.1 * np.array(expected.size))
-    assert last.size == pytest.approx(expected.size, rel=0.3)
+    assert np.all(abs(np.subtract(last.centre, expected.centre)) < slack * (1.5 + 0.1 * np.array(expected.size)))
+    assert last.size == pytest.approx(expected.size, rel=0.3 * slack)
 
 
 @pytest.mark.parametrize("way", [(1, 0), (-1, 0), (0, 1), (0, -1)])
@@ -167,6 +172,25 @@ def test_a_bad_frame_is_named_and_does_no_harm(make, images, scene, frame, cause
     with pytest.raises(InputError, match=cause):
         tracker.update(frame)
     assert tracker.update(images[1]) == run(make(), images[:2], scene.box(0))[1]
+
+
+def test_a_correction_is_followed(make, images, scene):
+    tracker = make()
+    run(tracker, images[:5], scene.box(0))
+    frames = [np.roll(image, -150, axis=1) for image in images[5:12]]
+    boxes = [scene.box(number)._replace(x=scene.box(number).x - 150) for number in (5, 11)]
+    assert tracker.correct(frames[0], boxes[0]).box == boxes[0]
+    last = [tracker.update(frame) for frame in frames[1:]][-1]
+    assert overlap(last.box, boxes[1]) > 0.6
+    assert last.state == "tracking"
+
+
+@pytest.mark.parametrize("elapsed", [-1, np.nan, np.inf, "soon"])
+def test_a_bad_elapsed_time_is_named(make, images, scene, elapsed):
+    tracker = make()
+    tracker.init(images[0], scene.box(0))
+    with pytest.raises(InputError, match="elapsed"):
+        tracker.update(images[1], elapsed)
 
 
 def test_update_needs_init(make, images):

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import aerotrack
-from aerotrack.cli import demo, evaluate, listing, track
+from aerotrack.cli import demo, evaluate, listing, models, track
 from aerotrack.cli.console import say
 from aerotrack.errors import AerotrackError
 
@@ -17,6 +17,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(track.track)
 app.command()(demo.demo)
 app.command("list")(listing.list_trackers)
+app.add_typer(models.app, name="models")
 app.command()(evaluate.bench)
 app.command()(evaluate.score)
 app.command()(evaluate.report)

@@ -6,14 +6,14 @@ from typing import Annotated
 import typer
 
 from aerotrack.cli.console import progress, say
-from aerotrack.cli.options import Assignments, Overwrite, TrackerName, parse_assignments
+from aerotrack.cli.options import Assignments, Overwrite, TrackerName, announced, parse_assignments
 
 
 def demo(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The video. Without it, a new aerotrack-demo.mp4.")
     ] = None,
-    tracker: TrackerName = "dartcf",
+    tracker: TrackerName = "auto",
     assignments: Assignments = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -34,7 +34,7 @@ def demo(
     check_video_name(video)
     check_outputs([video], overwrite=overwrite)
     scene, boxes = Scene(size=(960, 540), car_length=56), BoxList()
-    chosen = create(tracker, **parse_assignments(assignments))
+    chosen = create(announced(tracker), **parse_assignments(assignments))
     with progress(follow(scene, scene.box(0), chosen), scene.length, "Tracking") as steps:
         summary = record(steps, [lambda: Rendering(video, scene.fps), lambda: boxes])
     curves = PROTOCOLS["official"].curves(boxes, [scene.box(number) for number in range(scene.length)])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from aerotrack.cli.console import progress_bar, say, show_table
-from aerotrack.cli.options import Assignments, Overwrite, parse_assignments, parse_names
+from aerotrack.cli.options import Assignments, Overwrite, announced, parse_assignments, parse_names
 
 if TYPE_CHECKING:
     from aerotrack.reporting.tables import Table
@@ -44,7 +44,7 @@ def bench(
     if settings and not trackers:
         raise InputError("--set applies to the trackers named with --tracker. An experiment holds its own settings.")
     suffix = "".join(f" {key}={value}" for key, value in settings.items())
-    variants = [Variant(name + suffix, name, settings) for name in trackers or []]
+    variants = [Variant(name + suffix, name, settings) for name in map(announced, trackers or [])]
     with progress_bar("Tracking") as advance:
         outcome = running.bench(
             *datasets, output=output, trackers=variants, experiment=experiment, sequences=parse_names(sequences),

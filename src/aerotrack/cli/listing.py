@@ -9,11 +9,12 @@ from aerotrack.cli.console import show_table
 
 def list_trackers(name: Annotated[str | None, typer.Argument(help="A tracker, to see its settings.")] = None) -> None:
     """Show the trackers, or one tracker's settings."""
-    from aerotrack.trackers.registry import PEERS, TRACKERS, plugins, tracker_class
-    from aerotrack.trackers.settings import Settings, describe_settings
+    from aerotrack.settings import Settings, describe_settings
+    from aerotrack.trackers.registry import DEFAULT, PEERS, TRACKERS, plugins, resolved, tracker_class
 
     if name is None:
-        rows = [(known, entry.summary, entry.needs) for known, entry in (TRACKERS | PEERS).items()]
+        rows = [(DEFAULT, f"The default: here, {resolved(DEFAULT)}", "nothing")]
+        rows += [(known, entry.summary, entry.needs) for known, entry in (TRACKERS | PEERS).items()]
         rows += [(known, f"Plugin {location}", "") for known, location in plugins().items()]
         show_table(["Tracker", "What it is", "Needs"], rows)
     else:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from aerotrack.cli.console import say
 from aerotrack.errors import InputError
 
 TrackerName = Annotated[str, typer.Option("--tracker", metavar="NAME", help="See `aerotrack list`.")]
@@ -13,6 +14,17 @@ Assignments = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="A tracker setting; see `aerotrack list NAME`. Repeatable."),
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace outputs that exist.")]
+
+
+def announced(name: str) -> str:
+    """The tracker that a name stands for. Where that is a choice, the user is told."""
+    from aerotrack.trackers.registry import FALLBACK, resolved
+
+    chosen = resolved(name)
+    if chosen != name:
+        better = " For the more accurate nanotrack-lt, run: aerotrack models pull nanotrack-v3"
+        say(f"auto chose {chosen}.{better if chosen == FALLBACK else ''}")
+    return chosen
 
 
 def parse_box(text: str) -> list[float]:

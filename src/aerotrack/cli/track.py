@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 
 from aerotrack.cli.console import progress, say
-from aerotrack.cli.options import Assignments, Overwrite, TrackerName, parse_assignments, parse_box
+from aerotrack.cli.options import Assignments, Overwrite, TrackerName, announced, parse_assignments, parse_box
 
 
 def track(
     source: Annotated[str, typer.Argument(help="A video, or a folder of frames.")],
     box: Annotated[str, typer.Option(metavar="X,Y,W,H", help="The target in the first frame, in pixels from 0.")],
-    tracker: TrackerName = "dartcf",
+    tracker: TrackerName = "auto",
     assignments: Assignments = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="The CSV. Without it, standard output.")] = None,
     render: Annotated[Path | None, typer.Option(help="An H.264 video with the track drawn in.")] = None,
@@ -43,7 +43,7 @@ def track(
     if diagnostics:
         check_plot_name(diagnostics)
         sinks.append(lambda: DiagnosticsPlot(diagnostics))
-    chosen = create(tracker, **parse_assignments(assignments))
+    chosen = create(announced(tracker), **parse_assignments(assignments))
     with progress(follow(frames, first_box, chosen), frames.length, "Tracking") as steps:
         summary = record(steps, sinks)
     say(f"{chosen.name}: {summary}")

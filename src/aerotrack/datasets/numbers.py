@@ -102,7 +102,7 @@ def _loose_rows(text: str, path: Path) -> Table:
 def _split(text: str, path: Path) -> list[_Row]:
     cleaned = text.lower().translate(str.maketrans({"\N{MINUS SIGN}": "-", "\x1a": None, "\ufeff": None}))
     lines = [(number, line) for number, line in enumerate(cleaned.splitlines(), start=1) if re.search(r"\w", line)]
-    lines = [(number, line) for number, line in lines if not re.match(r"\s*#(?!n/a|num!)", line)]
+    lines = [(number, line) for number, line in lines if not re.match(r"\s*#(?!n/a|\S+[!?](\W|$))", line)]
     last = lines[-1][1].strip() if lines else ""
     separator = next((mark for mark in ";|\t" if mark in last and f",{mark}" not in last), None)
     # Commas separate, unless spaces do and the commas are decimal: 1,5 2,5

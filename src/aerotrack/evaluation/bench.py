@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from aerotrack.datasets.model import Dataset
@@ -18,7 +19,7 @@ from aerotrack.evaluation.manifest import Benchmark, Contender, file_name, manif
 from aerotrack.evaluation.results_folder import Track
 from aerotrack.execution import Crash, Executor, executor_for
 from aerotrack.outputs import PathLike, writing
-from aerotrack.trackers.registry import create
+from aerotrack.trackers.registry import create, resolved
 
 MAX_STARTS = 100
 
@@ -115,7 +116,7 @@ def _contenders(trackers: Iterable[str | Variant], experiment: PathLike | None, 
     if not variants:
         raise InputError("Name a tracker with --tracker, or a file of them with --experiment.")
     contenders: dict[str, Contender] = {}
-    for variant in variants:
+    for variant in map(_with_auto_resolved, variants):
         try:
             tracker = create(variant.tracker, **variant.settings)
         except InputError as error:
@@ -125,6 +126,14 @@ def _contenders(trackers: Iterable[str | Variant], experiment: PathLike | None, 
             raise InputError(f"{contenders[key].variant.label} and {variant.label} would share a results folder.")
         contenders[key] = Contender(variant, configuration_digest(variant, tracker), starts)
     return list(contenders.values())
+
+
+def _with_auto_resolved(variant: Variant) -> Variant:
+    """A run names the tracker that ran, and workers run that one."""
+    chosen = resolved(variant.tracker)
+    return msgspec.structs.replace(
+        variant, tracker=chosen, label=chosen if variant.label == variant.tracker else variant.label
+    )
 
 
 def _register(run: Path, opened: dict[str, tuple[Dataset, Benchmark]], contenders: list[Contender]) -> None:

@@ -47,11 +47,12 @@ def run_job(job: Job) -> list[Track | str]:
     try:
         footage = open_footage(job.sequence)
         runs = [_Run(attempt, job) for attempt in job.attempts]
-        frames = 0
+        frames, last_time = 0, 0.0
         for frame in footage:
             frames += 1
             for run in runs:
-                run.see(frame.image)
+                run.see(frame.image, max(frame.time - last_time, 0))
+            last_time = frame.time
         if 1 < count != frames:
             raise InputError(f"{job.sequence.footage.path} has {frames} frames for {count} boxes")
     except InputError as error:
@@ -67,7 +68,7 @@ class _Run:
         self._rows: list[tuple[float, ...]] = []
         self._failure = ""
 
-    def see(self, image: Image) -> None:
+    def see(self, image: Image, elapsed: float) -> None:
         if self._failure:
             return
         try:
@@ -75,7 +76,7 @@ class _Run:
                 self._tracker = self._create()
             image = image.copy() if self._tracker.foreign else image  # It might draw on the frame.
             started = time.perf_counter()
-            result = self._tracker.update(image) if self._rows else self._tracker.init(image, self._box)
+            result = self._tracker.update(image, elapsed) if self._rows else self._tracker.init(image, self._box)
             seconds = time.perf_counter() - started
             self._rows.append((*result.box, seconds, result.confidence, result.state == State.LOST))
         except (Exception, SystemExit) as error:  # One tracker's fault must stop no other.

@@ -9,6 +9,8 @@ from aerotrack.arrays import Floats
 from aerotrack.boxes import overlap
 
 _THRESHOLDS = 101
+ON_TARGET = 0.2
+"""Confidence is the chance of an overlap above this."""
 
 
 class Judged(NamedTuple):
@@ -55,6 +57,15 @@ def long_term(runs: list[Judged]) -> LongTerm:
     return LongTerm(
         float(precision[best]), float(recall[best]), float(f_score[best]), float(thresholds[best]), absent, tracked
     )
+
+
+def calibration(runs: list[Judged]) -> tuple[Floats, Floats, NDArray[np.intp]]:
+    """For each tenth of confidence that occurs: its mean, the share of frames on the target, and their number."""
+    confidence = np.concatenate([run.confidence for run in runs])
+    on_target = np.concatenate([run.overlap for run in runs]) > ON_TARGET
+    tenths = np.clip(confidence * 10, 0, 9).astype(int)
+    frames, stated, true = (np.bincount(tenths, weights) for weights in (None, confidence, on_target))
+    return stated[frames > 0] / frames[frames > 0], true[frames > 0] / frames[frames > 0], frames[frames > 0]
 
 
 def _precision_and_recall(run: Judged, thresholds: Floats) -> tuple[Floats, Floats]:

@@ -3,13 +3,11 @@
 import math
 
 from aerotrack.parts.peak import Peak
-from aerotrack.results import State
 
 # A logistic fit to whether DARTCF's box overlaps the target by 0.2, on real aerial and thermal clips.
 _SHARPNESS_WEIGHT, _FALL_WEIGHT, _BIAS = 1.5, 2.3, -2.45
 _RECOVERY = 0.02  # A filter soon learns whatever it drifted to, so a fall in height is forgiven slowly.
 _DEEPEST_FALL = 0.1
-_LOST_BELOW, _UNCERTAIN_BELOW = 0.25, 0.6
 
 
 class PeakConfidence:
@@ -17,11 +15,8 @@ class PeakConfidence:
         self._reference = max(reference.height, 1e-12)
         self._fall = 0.0
 
-    def assess(self, peak: Peak) -> tuple[float, State]:
+    def assess(self, peak: Peak) -> float:
         fall = math.log(min(max(peak.height / self._reference, _DEEPEST_FALL), 1))
         self._fall = min(fall, self._fall + _RECOVERY * (fall - self._fall))
         odds = peak.apce**_SHARPNESS_WEIGHT * math.exp(_FALL_WEIGHT * self._fall + _BIAS)
-        confidence = odds / (1 + odds)
-        if confidence < _LOST_BELOW:
-            return confidence, State.LOST
-        return confidence, State.UNCERTAIN if confidence < _UNCERTAIN_BELOW else State.TRACKING
+        return odds / (1 + odds)

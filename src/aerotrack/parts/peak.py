@@ -6,11 +6,12 @@ from functools import cache
 import numpy as np
 
 from aerotrack.arrays import Floats, Pair
-from aerotrack.parts.jit import inlined, kernel
+from aerotrack.parts.jit import kernel
 from aerotrack.parts.simd import LANES, load, padded, store, zero
 from aerotrack.parts.spectra import Response
 
 _NEWTON_STEPS = 5
+_OTHER_PEAKS, _PROMINENCE = 3, 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +67,36 @@ def find_peak(response: Response) -> Peak:
     return Peak(_refine(response, x, y), height, apce)
 
 
-@inlined
-def _vertex(before: float, middle: float, after: float) -> float:
+def find_peaks(response: Response) -> list[Peak]:
+    """The highest peak and a few other prominent ones, highest first."""
+    cells = response_map(response)
+    x, y, height, apce = _highest_cell(cells)
+    others = sorted(_summits(cells, _PROMINENCE * height, height), reverse=True)[:_OTHER_PEAKS]
+    return [Peak(_refine(response, x, y), height, apce) for height, x, y in [(height, x, y), *others]]
+
+
+@kernel("List(UniTuple(f8, 3))(f4[:,:], f8, f8)")
+def _summits(cells: Floats, low: float, high: float) -> list[tuple[float, float, float]]:
+    """The height, x and y of each cell between `low` and `high` that tops all within two cells."""
+    rows, columns = cells.shape
+    found: list[tuple[float, float, float]] = []
+    for y in range(rows):
+        for x in range(columns):
+            if not low < cells[y, x] < high:
+                continue
+            top = cells[y, x]
+            for down, across in np.ndindex(5, 5):
+                top = max(top, cells[(y + down - 2) % rows, (x + across - 2) % columns])
+            if top == cells[y, x]:
+                found.append(
+                    (np.float64(top), float(x - columns * (2 * x > columns)), float(y - rows * (2 * y > rows)))
+                )
+    return found
+
+
+@kernel("f8(f8, f8, f8)")
+def vertex(before: float, middle: float, after: float) -> float:
+    """Where the parabola through three neighbours peaks, from the middle one."""
     bend = before + after - 2 * middle
     return (before - after) / (2 * bend) if bend < 0 else 0.0
 
@@ -90,8 +119,8 @@ def _highest_cell(cells: Floats) -> tuple[float, float, float, float]:
     if high - low <= 1e-5 * abs(high) or energy <= 0:
         return 0.0, 0.0, high, 0.0
     # Newton steps diverge from the flank of a narrow peak, so they start from a parabola's top.
-    top_x = best_x + _vertex(cells[best_y, best_x - 1], high, cells[best_y, (best_x + 1) % columns])
-    top_y = best_y + _vertex(cells[best_y - 1, best_x], high, cells[(best_y + 1) % rows, best_x])
+    top_x = best_x + vertex(cells[best_y, best_x - 1], high, cells[best_y, (best_x + 1) % columns])
+    top_y = best_y + vertex(cells[best_y - 1, best_x], high, cells[(best_y + 1) % rows, best_x])
     return (
         top_x - columns * (2 * best_x > columns),
         top_y - rows * (2 * best_y > rows),

@@ -1,5 +1,11 @@
 """A checked frame, from which trackers take small 8-bit BGR patches without touching the rest."""
 
+import copy
+import math
+from collections.abc import Callable, Hashable
+from numbers import Real
+from typing import Any, Self, TypeVar
+
 import cv2
 import numpy as np
 
@@ -8,17 +14,41 @@ from aerotrack.boxes import Box
 from aerotrack.errors import InputError
 
 MAX_SIDE = 16384
+_USUAL_SECONDS = 1 / 15  # Between the 10 and 30 frames a second of most footage.
 _LEVELS_REACH = 6  # 16-bit levels come from a square this many target sizes wide.
 _TO_BGR = {1: cv2.COLOR_GRAY2BGR, 4: cv2.COLOR_BGRA2BGR}
 _SPARSE_STEP = 4  # Samples this far apart gain little from interpolation, which would read twice the memory.
 
+Value = TypeVar("Value")
+
 
 class Picture:
-    def __init__(self, frame: Image) -> None:
+    def __init__(self, frame: Image, elapsed: float | None = None) -> None:
+        self.elapsed = _checked_elapsed(elapsed)
+        """Seconds since the previous frame."""
         self.pixels = _checked(frame)
         self.size: tuple[int, int] = frame.shape[1], frame.shape[0]
         self._channels = 1 if frame.ndim == 2 else frame.shape[2]
         self._levels = (0.0, 65535.0) if frame.dtype == np.uint16 else None
+        self._shared: dict[Hashable, Any] = {}
+
+    def shared(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """Work on the whole frame is done once, however many targets need it."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        return self._shared[key]
+
+    def copy(self) -> Self:
+        """One that outlasts the caller's array, which may be reused for the next frame."""
+        twin = copy.copy(self)
+        twin.pixels, twin._shared = self.shared("copy", self.pixels.copy), {}
+        return twin
+
+    def later(self, seconds: float) -> Self:
+        """The same frame, for a follower that has missed this long before it."""
+        twin = copy.copy(self) if seconds else self
+        twin.elapsed += seconds
+        return twin
 
     def expose_for(self, box: Box) -> None:
         """Stretch 16-bit values so that this box and its surroundings fill the 8-bit range.
@@ -32,35 +62,62 @@ class Picture:
             _middle_range(np.atleast_3d(self._warp(box.centre, size, (side, side)))[..., :3])
             for size, side in ((box.size, 12), ((reach, reach), 32))
         ]
-        low, high = min(low for low, _ in ranges), max(high for _, high in ranges)
-        self._levels = low, max(high, low + 1)
+        self._levels = min(low for low, _ in ranges), max(high for _, high in ranges)
 
-    def patch(self, centre: Pair, size: Pair, shape: Shape, smoothing: int = 1) -> Image:
-        """The region of `size` pixels round `centre`, resampled to `shape`. The border is replicated.
+    def patch(
+        self, centre: Pair, size: Pair, shape: Shape, smoothing: int = 1, fill: tuple[float, ...] | None = None
+    ) -> Image:
+        """The region of `size` pixels round `centre`, resampled to `shape`.
 
-        Where that shrinks it, each pixel is the mean of up to `smoothing` samples a side.
+        Beyond the frame, the border is replicated, or `fill` (from `mean_colour`) is used.
+        Where the region shrinks, each pixel is the mean of up to `smoothing` samples a side.
         """
         rows, columns = shape
         samples = min(max(round(max(size[0] / columns, size[1] / rows)), 1), smoothing)
-        patch = self._warp(centre, size, (rows * samples, columns * samples))
+        patch = self._warp(centre, size, (rows * samples, columns * samples), fill)
         if samples > 1:
             patch = cv2.resize(patch, (columns, rows), interpolation=cv2.INTER_AREA)
         return self._as_bgr(patch)
 
-    def _warp(self, centre: Pair, size: Pair, shape: Shape) -> Image:
+    def glimpse(self, box: Box) -> Image:
+        """A sparse sample of the box and its surroundings, in the frame's own values."""
+        return self._warp(box.centre, (max(2 * box.w, 24), max(2 * box.h, 24)), (24, 24))
+
+    def is_flat(self, box: Box) -> bool:
+        sample = np.atleast_3d(self.glimpse(box))
+        return bool((sample == sample[0, 0]).all())
+
+    def thumbnail(self, step: float) -> Image:
+        """Grey, and `step` times smaller. 16-bit values are stretched over the whole frame, not round a target."""
+        rows, columns = (max(int(side / step), 1) for side in self.size[::-1])
+        small = self._warp((columns * step / 2, rows * step / 2), (columns * step, rows * step), (rows, columns))
+        grey = small if self._channels == 1 else cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
+        return grey if self._levels is None else _stretched(grey, *_middle_range(grey[::4, ::4]))
+
+    def mean_colour(self) -> tuple[float, ...]:
+        """Of a sparse sample of the frame, in its own range."""
+        width, height = self.size
+        mean = cv2.mean(self._warp((width / 2, height / 2), self.size, (48, 48)))
+        return mean if self._channels > 1 else (mean[0],) * 4
+
+    def _warp(self, centre: Pair, size: Pair, shape: Shape, fill: tuple[float, ...] | None = None) -> Image:
         across, down = size[0] / shape[1], size[1] / shape[0]
         # OpenCV puts a pixel's centre on a whole number, half a pixel before a box does.
         left, top = centre[0] - (size[0] - across + 1) / 2, centre[1] - (size[1] - down + 1) / 2
         placement = np.array([[across, 0, left], [0, down, top]])
         flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_NEAREST if min(across, down) >= _SPARSE_STEP else cv2.INTER_LINEAR)
-        return cv2.warpAffine(self.pixels, placement, shape[::-1], None, flags, cv2.BORDER_REPLICATE)
+        border = (cv2.BORDER_REPLICATE,) if fill is None else (cv2.BORDER_CONSTANT, fill)
+        return cv2.warpAffine(self.pixels, placement, shape[::-1], None, flags, *border)
 
     def _as_bgr(self, patch: Image) -> Image:
         if self._levels is not None:
-            low, high = self._levels
-            gain = 255 / (high - low)
-            patch = cv2.addWeighted(patch, gain, patch, 0, -low * gain, dtype=cv2.CV_8U)
+            patch = _stretched(patch, *self._levels)
         return patch if self._channels == 3 else cv2.cvtColor(patch, _TO_BGR[self._channels])
+
+
+def _stretched(values: Image, low: float, high: float) -> Image:
+    gain = 255 / max(high - low, 1)
+    return cv2.addWeighted(values, gain, values, 0, -low * gain, dtype=cv2.CV_8U)
 
 
 def _middle_range(values: Image) -> tuple[float, float]:
@@ -68,6 +125,14 @@ def _middle_range(values: Image) -> tuple[float, float]:
     ordered = np.sort(values, axis=None)
     spare = len(ordered) // 100
     return float(ordered[spare]), float(ordered[-1 - spare])
+
+
+def _checked_elapsed(seconds: float | None) -> float:
+    if seconds is None:
+        return _USUAL_SECONDS
+    if not (isinstance(seconds, Real) and 0 <= seconds < math.inf):
+        raise InputError(f"elapsed is the seconds since the previous frame, not {seconds!r}.")
+    return min(max(float(seconds), 1e-3), 60.0)
 
 
 def _checked(frame: Image) -> Image:

@@ -7,7 +7,7 @@ import numpy as np
 from aerotrack.arrays import Pair, Shape
 from aerotrack.parts.fourier import Spectrum, Transform, empty_spectrum
 from aerotrack.parts.hog import CELL, HOG_CHANNELS, fhog, patch_shape
-from aerotrack.parts.peak import response_map
+from aerotrack.parts.peak import response_map, vertex
 from aerotrack.parts.picture import Picture
 from aerotrack.parts.pyramid import Pyramid
 from aerotrack.parts.ridge import RidgeFilter
@@ -36,12 +36,16 @@ class ScaleFilter:
         label = gaussian_label((count, 1), math.sqrt(count) / 2)
         self._filter = RidgeFilter(self._sample(picture, centre, size), label, _REGULARISATION)
 
-    def measure(self, picture: Picture, centre: Pair, size: Pair) -> Pair:
-        """The factors by which to multiply the width and the height."""
+    def measure(self, picture: Picture, centre: Pair, size: Pair, between_levels: bool = False) -> Pair:
+        """The factors by which to multiply the width and the height.
+
+        Whole levels, as in DSST, miss changes so slow that the filter learns them first.
+        """
         scores = response_map(self._filter.respond(self._sample(picture, centre, size)))
         best = int(scores.argmax())
         self._steps = best - len(scores) * (2 * best > len(scores))
-        return self._step[0] ** self._steps, self._step[1] ** self._steps
+        steps = self._steps + between_levels * vertex(*scores.take([best - 1, best, best + 1], mode="wrap").tolist())
+        return self._step[0] ** steps, self._step[1] ** steps
 
     def learn(self) -> None:
         """Learn the last measurement's pyramid, recentred. Its ends repeat, but the taper hides them."""

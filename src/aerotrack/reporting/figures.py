@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from aerotrack.evaluation.long_term import ON_TARGET, calibration
 from aerotrack.evaluation.protocols import DISTANCES, OVERLAPS, RELATIVE_DISTANCES, Curves
 from aerotrack.evaluation.scoring import Score
 from aerotrack.evaluation.stored_run import Standings
@@ -59,6 +60,8 @@ def plots(standings: Standings) -> Iterator[Plot]:
         yield _plot(kind.title, axes)
     if any(score.speed for score in scores):
         yield _plot("speed", _speed(scores, _axes(f"Accuracy against speed on {where}")))
+    if any(score.judged for score in scores):
+        yield _plot("calibration", _calibration(scores, _axes(f"Calibration on {standings.dataset.name}")))
     for (name, setting), points in _sweeps(standings).items():
         yield _plot(f"sweep {name}", _sweep(setting, points, _axes(f"{name} on {where}")))
     if standings.dataset.attributes:
@@ -112,6 +115,21 @@ def _speed(scores: list[Score], axes: Axes) -> Axes:
     axes.set_ylim(0, max(score.auc for score in scores) + 0.1)
     axes.xaxis.set_major_formatter("{x:g}")
     axes.tick_params(axis="x", which="minor", labelbottom=False)
+    return axes
+
+
+def _calibration(scores: list[Score], axes: Axes) -> Axes:
+    """A dot's area follows its number of frames. In brackets: the mean gap from the diagonal."""
+    axes.plot([0, 1], [0, 1], color="grey", linewidth=0.8)
+    lines, labels = [], []
+    for rank, score in enumerate(scores):
+        if score.judged:
+            stated, true, frames = calibration(score.judged)
+            lines += axes.plot(stated, true, linewidth=1, **line_style(rank))
+            axes.scatter(stated, true, 4 + 200 * frames / frames.sum(), line_style(rank)["color"], clip_on=False)
+            labels.append(f"[{np.average(abs(stated - true), weights=frames):.3f}] {score.tracker}")
+    axes.legend(lines, labels, loc="upper left", fontsize=7)
+    axes.set(xlabel="Confidence", ylabel=f"Share of frames with an overlap above {ON_TARGET}", xlim=(0, 1), ylim=(0, 1))
     return axes
 
 

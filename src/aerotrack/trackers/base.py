@@ -1,4 +1,4 @@
-"""What every tracker shares: the two-method interface and its checks."""
+"""What every tracker shares: its interface and its checks."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -9,13 +9,15 @@ from aerotrack.boxes import Box, checked_box
 from aerotrack.errors import InputError
 from aerotrack.parts.picture import Picture
 from aerotrack.results import Result, State
-from aerotrack.trackers.settings import Settings, build_settings
+from aerotrack.settings import Settings, build_settings
 
 
 class Follower(Protocol):
     """All that a tracker knows about one target. Each `init` makes a new one."""
 
     def follow(self, picture: Picture) -> Result: ...
+
+    def correct(self, picture: Picture, box: Box) -> None: ...
 
 
 class Tracker(ABC):
@@ -39,18 +41,32 @@ class Tracker(ABC):
         self._box, self._frame_size = first, picture.size
         return Result(first, 1.0, State.TRACKING)
 
-    def update(self, frame: Image) -> Result:
-        """Find the target in the next frame."""
+    def update(self, frame: Image, elapsed: float | None = None) -> Result:
+        """Find the target in the next frame, `elapsed` seconds after the last."""
         if self._follower is None:
             raise InputError("Call init(frame, box) before update(frame).")
-        picture = Picture(frame)
-        if picture.size != self._frame_size:
-            before, now = ("{}x{}".format(*size) for size in (self._frame_size, picture.size))
-            raise InputError(f"The frame size changed from {before} to {now}. Start again at the new size.")
+        picture = self._next_picture(frame, elapsed)
         picture.expose_for(self._box)
         result = self._follower.follow(picture)
         self._box = result.box
         return result
+
+    def correct(self, frame: Image, box: Iterable[float]) -> Result:
+        """Take a box from a person or a detector, and keep what was learnt. Call it after `update`, or in its place."""
+        if self._follower is None:
+            return self.init(frame, box)
+        picture = self._next_picture(frame, None)
+        self._box = checked_box(box, picture.size)
+        picture.expose_for(self._box)
+        self._follower.correct(picture, self._box)
+        return Result(self._box, 1.0, State.TRACKING)
+
+    def _next_picture(self, frame: Image, elapsed: float | None) -> Picture:
+        picture = Picture(frame, elapsed)
+        if picture.size != self._frame_size:
+            before, now = ("{}x{}".format(*size) for size in (self._frame_size, picture.size))
+            raise InputError(f"The frame size changed from {before} to {now}. Start again at the new size.")
+        return picture
 
     @abstractmethod
     def _start(self, picture: Picture, box: Box) -> Follower: ...

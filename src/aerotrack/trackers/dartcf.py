@@ -18,9 +18,9 @@ from aerotrack.parts.peak import Peak, find_peak
 from aerotrack.parts.picture import Picture
 from aerotrack.parts.spectra import Response, blend, correlate, gaussian_label, recentring
 from aerotrack.parts.window import SearchWindow
+from aerotrack.settings import about
 from aerotrack.trackers.base import Follower, Tracker
 from aerotrack.trackers.filters import FilterFollower, FilterSettings
-from aerotrack.trackers.settings import about
 
 Mode = Literal["dynamic", "fixed", "off"]
 

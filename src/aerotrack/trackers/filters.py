@@ -1,5 +1,6 @@
 """The loop that correlation-filter trackers share: sample, respond, move, rescale, learn."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Annotated, Protocol
 
@@ -13,8 +14,8 @@ from aerotrack.parts.picture import Picture
 from aerotrack.parts.scale import ScaleFilter
 from aerotrack.parts.spectra import Response
 from aerotrack.parts.window import SearchWindow
-from aerotrack.results import Result
-from aerotrack.trackers.settings import Settings, about
+from aerotrack.results import Result, state_for
+from aerotrack.settings import Settings, about
 
 _SMALLEST_SIDE = 6.0  # A smaller target is followed together with its surroundings.
 _SMALLEST_AREA = 9.0
@@ -77,8 +78,16 @@ class FilterFollower:
         if learnt:
             self._scale.learn()
         size = self._size[0] * self._box_share[0], self._size[1] * self._box_share[1]
-        confidence, state = self._confidence.assess(peak)
-        return Result(Box.around(self._centre, size), confidence, state, self._learner.diagnostics)
+        confidence = self._confidence.assess(peak)
+        return Result(Box.around(self._centre, size), confidence, state_for(confidence), self._learner.diagnostics)
+
+    def correct(self, picture: Picture, box: Box) -> None:
+        """The filter is kept, so its window keeps its shape and takes the box's area."""
+        zoom = math.sqrt(max(box.w, _SMALLEST_SIDE) * max(box.h, _SMALLEST_SIDE) / math.prod(self._size))
+        self._centre, self._size = box.centre, (self._size[0] * zoom, self._size[1] * zoom)
+        self._box_share = box.w / self._size[0], box.h / self._size[1]
+        sample = self._window.sample(picture, self._centre, self._size, self._sample)
+        self._confidence = PeakConfidence(find_peak(self._learner.respond(sample)))
 
     def _move(self, cells: Pair, picture: Picture) -> None:
         """The centre stays in the frame or, if it started outside, goes no further out."""

@@ -8,8 +8,8 @@ from aerotrack.boxes import Box
 from aerotrack.errors import InputError
 from aerotrack.parts.picture import Picture
 from aerotrack.results import Result, State
+from aerotrack.settings import Settings
 from aerotrack.trackers.base import Follower, Tracker
-from aerotrack.trackers.settings import Settings
 
 
 class ForeignTracker(Tracker):
@@ -30,16 +30,23 @@ class ForeignTracker(Tracker):
         self._unused = [sample]
 
     def _start(self, picture: Picture, box: Box) -> Follower:
+        return ForeignFollower(picture, box, self._started)
+
+    def _started(self, picture: Picture, box: Box) -> Any:
         inner = self._unused.pop() if self._unused else self._factory(**self.settings)
         inner.init(picture.pixels, box)
-        return ForeignFollower(inner, box)
+        return inner
 
 
 class ForeignFollower:
     """Takes a Result, a box or OpenCV's (found, box) from `update`. No usable box means lost."""
 
-    def __init__(self, inner: Any, box: Box) -> None:
-        self._inner, self._box = inner, box
+    def __init__(self, picture: Picture, box: Box, start: Callable[[Picture, Box], Any]) -> None:
+        self._start = start
+        self.correct(picture, box)
+
+    def correct(self, picture: Picture, box: Box) -> None:
+        self._inner, self._box = self._start(picture, box), box
 
     def follow(self, picture: Picture) -> Result:
         answer = self._inner.update(picture.pixels)

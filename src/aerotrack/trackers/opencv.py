@@ -6,10 +6,12 @@ import cv2
 
 from aerotrack.boxes import Box
 from aerotrack.errors import InputError
+from aerotrack.models.catalogue import NANOTRACK_V2
+from aerotrack.models.store import verified_folder
 from aerotrack.parts.picture import Picture
+from aerotrack.settings import Settings
 from aerotrack.trackers.base import Follower, Tracker
 from aerotrack.trackers.foreign import ForeignFollower
-from aerotrack.trackers.settings import Settings
 
 
 class OpenCvTracker(Tracker):
@@ -24,13 +26,16 @@ class OpenCvTracker(Tracker):
             )
 
     def _start(self, picture: Picture, box: Box) -> Follower:
+        return ForeignFollower(picture, box, self._started)
+
+    def _started(self, picture: Picture, box: Box) -> Any:
         inner = self._create()
         whole_pixels = round(box.x), round(box.y), max(round(box.w), 1), max(round(box.h), 1)
         try:
             inner.init(picture.pixels, whole_pixels)
         except cv2.error as error:
             raise InputError(f"{self.name} cannot start on the box {box}: {error.err}.") from error
-        return ForeignFollower(inner, box)
+        return inner
 
     def _create(self) -> Any:
         return getattr(cv2, self.opencv_class).create()
@@ -42,3 +47,16 @@ class Csrt(OpenCvTracker):
 
 class Kcf(OpenCvTracker):
     name, opencv_class = "opencv-kcf", "TrackerKCF"
+
+
+class Nano(OpenCvTracker):
+    name, opencv_class = "opencv-nano", "TrackerNano"
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self._folder = verified_folder(NANOTRACK_V2)
+
+    def _create(self) -> Any:
+        options = cv2.TrackerNano_Params()
+        options.backbone, options.neckhead = (str(self._folder / file.name) for file in NANOTRACK_V2.files)
+        return cv2.TrackerNano.create(options)

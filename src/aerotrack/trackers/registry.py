@@ -4,7 +4,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aerotrack.errors import InputError
-from aerotrack.trackers.settings import suggestion
+from aerotrack.settings import suggestion
 
 if TYPE_CHECKING:
     from aerotrack.trackers.base import Tracker
@@ -16,13 +16,18 @@ class Entry(NamedTuple):
     needs: str = "nothing"
 
 
-DEFAULT = "dartcf"
+DEFAULT, FALLBACK = "auto", "dartcf-lt"
 TRACKERS = {
+    "nanotrack-lt": Entry("nanotrack_lt:NanotrackLt", "Recommended: accurate, fast, finds a lost target", "weights"),
+    "dartcf-lt": Entry("dartcf_lt:DartcfLt", "DARTCF that knows when it is lost, and searches"),
+    "sam2": Entry("sam2:Sam2", "SAM 2.1 tiny: slow, precise, gives masks", "weights and the deep extra"),
+    "nanotrack": Entry("nanotrack:Nanotrack", "NanoTrack v3, as published", "weights"),
     "dartcf": Entry("dartcf:Dartcf", "Correlation filter of Zhang et al., IEEE JSTARS 2023"),
 }
 PEERS = {
     "opencv-csrt": Entry("opencv:Csrt", "OpenCV's CSRT, for comparison", "OpenCV's contrib wheel"),
     "opencv-kcf": Entry("opencv:Kcf", "OpenCV's KCF, for comparison", "OpenCV's contrib wheel"),
+    "opencv-nano": Entry("opencv:Nano", "OpenCV's TrackerNano, for comparison", "weights"),
 }
 
 
@@ -33,14 +38,24 @@ def plugins() -> dict[str, str]:
     return {point.name: point.value for point in entry_points(group="aerotrack.trackers")}
 
 
+def resolved(name: str) -> str:
+    """`auto` stands for the best tracker whose weights are present. Other names stand for themselves."""
+    if name.lower() != DEFAULT:
+        return name
+    from aerotrack.models.catalogue import NANOTRACK
+    from aerotrack.models.store import find
+
+    return "nanotrack-lt" if find(NANOTRACK) else FALLBACK
+
+
 def tracker_class(name: str) -> Any:
     """The class behind a built-in name, a plugin's name or `module:Class`."""
     built_in = TRACKERS | PEERS
-    if entry := built_in.get(name.lower()):
+    if entry := built_in.get(resolved(name).lower()):
         return resolve_name(f"aerotrack.trackers.{entry.location}")
     location = name if ":" in name else plugins().get(name)
     if location is None:
-        raise InputError(f"There is no tracker {name!r}. {suggestion(name, [*built_in, *plugins()])}")
+        raise InputError(f"There is no tracker {name!r}. {suggestion(name, [DEFAULT, *built_in, *plugins()])}")
     try:
         return resolve_name(location)
     except (ImportError, AttributeError, ValueError, SyntaxError) as error:

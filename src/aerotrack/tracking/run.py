@@ -25,13 +25,15 @@ class Step(NamedTuple):
 
 
 def follow(frames: Iterable[Frame], box: Iterable[float], tracker: "Tracker") -> Iterator[Step]:
-    started = False
+    last: Frame | None = None
     for frame in frames:
         try:
-            result = tracker.update(frame.image) if started else tracker.init(frame.image, box)
+            result = (
+                tracker.update(frame.image, max(frame.time - last.time, 0)) if last else tracker.init(frame.image, box)
+            )
         except InputError as error:
             raise InputError(f"Frame {frame.number}: {error}") from None
-        started = True
+        last = frame
         yield Step(*frame, result)
 
 

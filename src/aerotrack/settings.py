@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, cast, get_args
 
 import msgspec
 import numpy as np
@@ -20,6 +20,14 @@ S = TypeVar("S", bound=Settings)
 def about(meaning: str, low: float | None = None, high: float | None = None) -> msgspec.Meta:
     """A setting's meaning and, for a number, its range."""
     return msgspec.Meta(description=meaning, ge=low, le=high)
+
+
+def extended(base: type[Settings], more: type[Settings], **defaults: Any) -> type[Settings]:
+    """The settings of both classes, with some defaults changed."""
+    changed = [field for field in msgspec.structs.fields(base) if field.name in defaults]
+    fields = [(f.name, f.type, defaults.get(f.name, f.default)) for f in (*changed, *msgspec.structs.fields(more))]
+    kind = msgspec.defstruct(base.__name__, fields, bases=(base,), frozen=True, kw_only=True)
+    return cast(type[Settings], kind)
 
 
 def build_settings(kind: type[S], values: Mapping[str, Any]) -> S:

@@ -1,0 +1,79 @@
+"""What Siamese trackers share: their crops, box decoding, and the penalty on changes of shape."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+
+from aerotrack.arrays import Floats, Image, Pair
+from aerotrack.boxes import Box, overlap
+from aerotrack.parts.picture import Picture
+
+TEMPLATE_PIXELS = 127
+_MOST_CANDIDATES, _LEAST_SCORE = 5, 0.2
+
+
+def context_side(width: Any, height: Any) -> Any:
+    """The side of the square that a template shows."""
+    margin = (width + height) / 2
+    return ((width + margin) * (height + margin)) ** 0.5
+
+
+@dataclass(frozen=True)
+class Crop:
+    """A square image round `centre`, each pixel of which spans `step` of the frame's."""
+
+    image: Image
+    centre: Pair
+    step: Floats
+
+    @classmethod
+    def around(cls, picture: Picture, box: Box, pixels: int, fill: tuple[float, ...], stretch: float = 1.0) -> Self:
+        """At the scale that fits the box's context in a template."""
+        step = context_side(box.w / stretch, box.h * stretch) / TEMPLATE_PIXELS * np.array([stretch, 1 / stretch])
+        return cls(picture.patch(box.centre, tuple(step * pixels), (pixels, pixels), fill=fill), box.centre, step)
+
+    def boxes_from_distances(self, distances: Floats, stride: int) -> Floats:
+        """Rows of x, y, w, h in the frame, from each cell's distances to the left, top, right and bottom."""
+        sides = distances.reshape(4, -1).T
+        corner = (_cell_offsets(distances.shape[1], stride) - sides[:, :2]) * self.step + self.centre
+        return np.concatenate([corner, np.maximum(sides[:, :2] + sides[:, 2:], 1e-3) * self.step], axis=1)
+
+    def in_cells(self, boxes: Floats, stride: int) -> Floats:
+        """Boxes in the frame, measured in the cells of this crop's feature map."""
+        cell = self.step * stride
+        origin = self.centre - (len(self.image) - 1) / 2 * self.step
+        return np.concatenate([(boxes[:, :2] - origin) / cell, boxes[:, 2:] / cell], axis=1)
+
+
+def merged_boxes(boxes: Floats, scores: Floats) -> tuple[Floats, Floats]:
+    """A few distinct candidates, best first: each the weighted mean of the good boxes that agree with it."""
+    best = np.argsort(-scores)[:40]
+    best = best[: max((scores[best] > _LEAST_SCORE).sum(), 1)]
+    boxes, scores = boxes[best], scores[best]
+    agree = overlap(boxes[:, None], boxes) > 0.7
+    kept, covered = list[int](), np.zeros(len(boxes), np.bool_)
+    while len(kept) < _MOST_CANDIDATES and not covered.all():
+        kept.append(int(covered.argmin()))
+        covered |= agree[kept[-1]]
+    weights = agree[kept] * (scores + 1e-9)
+    return weights @ boxes / weights.sum(axis=1, keepdims=True), scores[kept]
+
+
+def shape_penalty(boxes: Floats, size: Pair, strength: float) -> Floats:
+    """1 for a box of this size and aspect, and less the more it differs."""
+    scale = context_side(boxes[:, 2], boxes[:, 3]) / context_side(*size)
+    aspect = boxes[:, 2] / boxes[:, 3] * (size[1] / size[0])
+    return np.exp(-strength * (np.maximum(scale, 1 / scale) * np.maximum(aspect, 1 / aspect) - 1))
+
+
+@cache
+def cosine_window(cells: int) -> Floats:
+    return np.outer(np.hanning(cells), np.hanning(cells)).ravel()
+
+
+@cache
+def _cell_offsets(cells: int, stride: int) -> Floats:
+    steps = (np.arange(cells) - (cells - 1) / 2) * stride
+    return np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)

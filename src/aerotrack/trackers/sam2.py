@@ -1,0 +1,42 @@
+"""SAM 2.1 tiny (Ravi et al., 2024) under the long-term layer. PyTorch loads only when one is made."""
+
+from typing import Annotated, Any
+
+from aerotrack.boxes import Box
+from aerotrack.errors import InputError, ModelError
+from aerotrack.longterm.core import Core
+from aerotrack.longterm.settings import LongTermSettings
+from aerotrack.models.catalogue import SAM2
+from aerotrack.models.store import verified_folder
+from aerotrack.parts.picture import Picture
+from aerotrack.settings import about
+from aerotrack.trackers.long_term import LongTermTracker
+
+
+class Sam2Settings(LongTermSettings, frozen=True, kw_only=True):
+    resolution: Annotated[int, about("The crop's side in the network, a multiple of 32", 96, 1024)] = 224
+    padding: Annotated[float, about("The crop's side over the root of the target's area", 2, 10)] = 5.0
+
+    def __post_init__(self) -> None:
+        if self.resolution % 32:
+            raise InputError(f"The setting resolution must be a multiple of 32, not {self.resolution}.")
+
+
+class Sam2(LongTermTracker):
+    name = "sam2"
+    settings_class = Sam2Settings
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        folder = verified_folder(SAM2)
+        try:
+            from aerotrack.parts.sam2_network import load_network
+        except ImportError as error:
+            remedy = 'In aerotrack\'s folder, run: pip install ".[deep]"'
+            raise ModelError(f"sam2 needs PyTorch and transformers ({error}). {remedy}") from None
+        self._network = load_network(folder, self.settings.resolution)
+
+    def _core(self, picture: Picture, box: Box) -> Core[Any]:
+        from aerotrack.trackers.sam2_core import Sam2Core
+
+        return Sam2Core(picture, box, self._network, self.settings.padding)
