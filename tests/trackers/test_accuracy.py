@@ -12,7 +12,7 @@ from aerotrack.tracking.run import follow
 
 # Clips whose score does not flip with the start, so that a fall means a fault.
 CLIPS = ["boat4", "building5", "car16_1", "truck4_2", "wakeboard7", "wakeboard10"]
-FLOORS = {"dartcf": 0.60}
+FLOORS = {"dartcf": 0.60, "dartcf-lt": 0.64, "nanotrack": 0.68, "nanotrack-lt": 0.70}
 
 
 @pytest.mark.parametrize("name", FLOORS)

@@ -16,7 +16,7 @@ from aerotrack.trackers.long_term import LongTermTracker
 class DartcfLt(LongTermTracker):
     name = "dartcf-lt"
     # The layer decides when to learn. The paper's gate can stay shut for good.
-    settings_class = extended(DartcfSettings, LongTermSettings, update_gate=False)
+    settings_class = extended(DartcfSettings, LongTermSettings, update_gate=False, max_resolution=150)
 
     def _core(self, picture: Picture, box: Box) -> Core[Any]:
         return FilterCore(picture, box, self.settings, partial(DartcfLearner, self.settings))
