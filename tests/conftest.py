@@ -1,6 +1,9 @@
+import json
 import os
+import socket
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +57,32 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(scope="session")
+def elsewhere():
+    """Runs code in the environment of other packages' readers, and returns the JSON on its last line."""
+    python = Path(__file__).parents[1] / ".venv-readers/bin/python"
+    if not python.exists():
+        lacking("the readers' environment is missing; run .ci/readers")
+
+    def run(code, *arguments, cwd):
+        line = [python, "-c", textwrap.dedent(code), *map(str, arguments)]
+        done = subprocess.run(line, cwd=cwd, capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout.splitlines()[-1])
+
+    return run
+
+
+@pytest.fixture
+def free_port():
+    def pick(kind=socket.SOCK_STREAM):
+        with socket.socket(type=kind) as probe:
+            probe.bind(("127.0.0.1", 0))
+            return probe.getsockname()[1]
+
+    return pick
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
@@ -105,3 +134,17 @@ def clip_set(tmp_path_factory):
         write_video(folder / "video.mp4", scene)
         np.savetxt(folder / "groundtruth.txt", [scene.box(n) for n in range(scene.length)], "%.2f", delimiter=",")
     return root
+
+
+@pytest.fixture
+def cluster(tmp_path, free_port):
+    """A scheduler and two workers on loopback, started as users start them."""
+    port = free_port()
+    address = f"tcp://127.0.0.1:{port}"
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    lines = [["scheduler", "--port", str(port)], *[["worker", address, "--nthreads", "1", "--no-nanny"]] * 2]
+    processes = [subprocess.Popen([sys.executable, "-m", "dask", *line, *local], cwd=tmp_path) for line in lines]
+    yield address, processes[1:]
+    for process in processes:
+        process.kill()
+        process.wait()

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from aerotrack.batches import batch as batch
     from aerotrack.boxes import Box as Box
     from aerotrack.errors import AerotrackError as AerotrackError
     from aerotrack.evaluation.bench import bench as bench
@@ -13,12 +14,17 @@ if TYPE_CHECKING:
     from aerotrack.results import State as State
     from aerotrack.trackers.base import Tracker as Tracker
     from aerotrack.trackers.registry import create as create
+    from aerotrack.tracking.marks import Mark as Mark
     from aerotrack.tracking.run import track as track
+    from aerotrack.tracking.steps import Step as Step
 
 # Each name is imported on first use, so that `import aerotrack` loads neither Numba nor OpenCV.
 _HOMES = {
     "AerotrackError": "errors",
     "Box": "boxes",
+    "Mark": "tracking.marks",
+    "Step": "tracking.steps",
+    "batch": "batches",
     "Result": "results",
     "State": "results",
     "Tracker": "trackers.base",

@@ -76,5 +76,5 @@ def _on_cluster(address: str, function: Callable[[Any], Any], jobs: Sequence[Any
         futures = {client.submit(function, job, pure=False, priority=-rank): job for rank, job in enumerate(jobs)}
         for future in as_completed(futures, loop=client.loop):
             if future.cancelled():
-                raise InputError(f"The Dask scheduler at {address} went away. Run bench again to resume.")
+                raise InputError(f"The Dask scheduler at {address} went away. Run the command again to resume.")
             yield futures[future], Crash() if isinstance(future.exception(), KilledWorker) else future.result()

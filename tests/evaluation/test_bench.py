@@ -2,7 +2,6 @@ import json
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -165,21 +164,6 @@ def test_a_killed_run_resumes_to_the_same_boxes(reference, clip_set, tmp_path):
     outcome = aerotrack.bench(clip_set, output=tmp_path, trackers=SLOW_PAIR)
     assert 0 < outcome.reused == 12 - outcome.computed
     assert boxes_in(tmp_path) == boxes_in(reference)
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    """A scheduler and two workers on loopback, started as users start them."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    address = f"tcp://127.0.0.1:{port}"
-    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    lines = [["scheduler", "--port", str(port)], *[["worker", address, "--nthreads", "1", "--no-nanny"]] * 2]
-    processes = [subprocess.Popen([sys.executable, "-m", "dask", *line, *local], cwd=tmp_path) for line in lines]
-    yield address, processes[1:]
-    for process in processes:
-        process.kill()
-        process.wait()
 
 
 def test_a_dask_cluster_gives_the_same_boxes_though_a_worker_is_killed(reference, clip_set, cluster, tmp_path):

@@ -21,12 +21,12 @@ def demo(
     from itertools import count
 
     from aerotrack.evaluation.protocols import PROTOCOLS
+    from aerotrack.exports.recording import BoxList, record
+    from aerotrack.exports.render import Rendering
     from aerotrack.media.encoder import check_video_name
     from aerotrack.media.scene import Scene
     from aerotrack.outputs import check_outputs
     from aerotrack.trackers.registry import create
-    from aerotrack.tracking.recording import BoxList, record
-    from aerotrack.tracking.render import Rendering
     from aerotrack.tracking.run import follow
 
     names = (Path(f"aerotrack-demo{f'-{n}' if n > 1 else ''}.mp4") for n in count(1))
@@ -36,7 +36,7 @@ def demo(
     scene, boxes = Scene(size=(960, 540), car_length=56), BoxList()
     chosen = create(announced(tracker), **parse_assignments(assignments))
     with progress(follow(scene, scene.box(0), chosen), scene.length, "Tracking") as steps:
-        summary = record(steps, [lambda: Rendering(video, scene.fps), lambda: boxes])
+        record(steps, [lambda: Rendering(video, scene.fps), lambda: boxes], lambda done: say(f"{chosen.name}: {done}"))
     curves = PROTOCOLS["official"].curves(boxes, [scene.box(number) for number in range(scene.length)])
-    say(f"{chosen.name}: {summary}\nWrote {video}")
+    say(f"Wrote {video}")
     print(f"Success AUC {curves.auc:.3f}, precision at 20 px {curves.precision:.3f} (official protocol)")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from aerotrack.cli.console import progress_bar, say, show_table
-from aerotrack.cli.options import Assignments, Overwrite, announced, parse_assignments, parse_names
+from aerotrack.cli.options import Assignments, Jobs, Overwrite, Scheduler, announced, parse_assignments, parse_names
 
 if TYPE_CHECKING:
     from aerotrack.reporting.tables import Table
@@ -28,8 +28,8 @@ def bench(
     sequences: Sequences = None,
     annotations: Annotations = None,
     starts: Annotated[int, typer.Option(help="Start from this many jittered boxes, not the annotated one.")] = 0,
-    jobs: Annotated[int | None, typer.Option(help="Processes to use. Without it, one for each core.")] = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     protocol: Protocol = "official",
 ) -> None:
     """Run trackers on data sets."""

@@ -13,6 +13,14 @@ Assignments = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A tracker setting; see `aerotrack list NAME`. Repeatable."),
 ]
+SourceName = Annotated[
+    str, typer.Argument(help="A video, a folder of frames, a stream's address or a camera's number.")
+]
+BothWays = Annotated[bool, typer.Option("--both-ways", help="Also track backwards from each first box.")]
+Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="Reconnect to a stream that is quiet for this long.")]
+GiveUp = Annotated[float, typer.Option(metavar="SECONDS", help="Stop after this long without a live frame, or inf.")]
+Jobs = Annotated[int | None, typer.Option(help="Processes to use. Without it, one for each core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace outputs that exist.")]
 
 
@@ -27,12 +35,14 @@ def announced(name: str) -> str:
     return chosen
 
 
-def parse_box(text: str) -> list[float]:
+def parse_numbers(option: str, text: str, form: str, *counts: int) -> tuple[float, ...]:
     try:
-        x, y, w, h = (float(part) for part in re.split(r"\s*[,;]\s*|\s+", text.strip("()[] \t\r\n")))
+        numbers = tuple(float(part) for part in re.split(r"\s*[,;]\s*|\s+", text.strip("()[] \t\r\n")))
     except ValueError:
-        raise InputError(f"--box takes four numbers, as X,Y,W,H, not {text!r}.") from None
-    return [x, y, w, h]
+        numbers = ()
+    if len(numbers) not in counts:
+        raise InputError(f"{option} takes {form}, not {text!r}.")
+    return numbers
 
 
 def parse_assignments(assignments: list[str] | None) -> dict[str, str]:

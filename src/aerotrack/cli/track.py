@@ -1,51 +1,75 @@
 """`aerotrack track`."""
 
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from aerotrack.cli import writing
 from aerotrack.cli.console import progress, say
-from aerotrack.cli.options import Assignments, Overwrite, TrackerName, announced, parse_assignments, parse_box
+from aerotrack.cli.options import (
+    Assignments,
+    BothWays,
+    GiveUp,
+    Overwrite,
+    SourceName,
+    Timeout,
+    TrackerName,
+    announced,
+    parse_assignments,
+    parse_numbers,
+)
+
+_WHEN = "FRAME|TIME"
 
 
 def track(
-    source: Annotated[str, typer.Argument(help="A video, or a folder of frames.")],
-    box: Annotated[str, typer.Option(metavar="X,Y,W,H", help="The target in the first frame, in pixels from 0.")],
+    source: SourceName,
+    box: Annotated[
+        list[str] | None, typer.Option(metavar="X,Y,W,H", help="A target, in pixels from 0. Repeatable.")
+    ] = None,
+    point: Annotated[list[str] | None, typer.Option(metavar="X,Y", help="A point on a target. Repeatable.")] = None,
+    label: Annotated[list[str] | None, typer.Option(help="One name for all targets, or one for each.")] = None,
+    targets: Annotated[Path | None, typer.Option(help="Boxes and corrections, as CSV or CVAT's XML.")] = None,
     tracker: TrackerName = "auto",
     assignments: Assignments = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="The CSV. Without it, standard output.")] = None,
-    render: Annotated[Path | None, typer.Option(help="An H.264 video with the track drawn in.")] = None,
-    diagnostics: Annotated[Path | None, typer.Option(help="A plot of the tracker's inner signals.")] = None,
-    label: Annotated[str, typer.Option(help="The target's name, for the CSV and the video.")] = "",
-    fps: Annotated[float | None, typer.Option(help="The rate of a folder of frames; 30 if not given.")] = None,
+    start: Annotated[str | None, typer.Option(metavar=_WHEN, help="Where to begin: 250, 12.5s or 1:02.5.")] = None,
+    end: Annotated[str | None, typer.Option(metavar=_WHEN, help="The last frame to track.")] = None,
+    at: Annotated[str | None, typer.Option(metavar=_WHEN, help="Where the box is, if not at --start.")] = None,
+    both_ways: BothWays = False,
+    output: writing.Output = None,
+    output_format: writing.Format = None,
+    exports: writing.Exports = None,
+    images: writing.Images = False,
+    render: writing.Render = None,
+    close_up: writing.CloseUp = None,
+    diagnostics: Annotated[Path | None, typer.Option(help="A plot of the first target's inner signals.")] = None,
+    fov: writing.Fov = None,
+    fps: writing.Fps = None,
+    timeout: Timeout = 5.0,
+    give_up: GiveUp = 60.0,
     overwrite: Overwrite = False,
 ) -> None:
-    """Follow one target through a video."""
-    from aerotrack.media.encoder import check_video_name
+    """Follow targets through a video or a live stream."""
+    from aerotrack.exports.recording import record
+    from aerotrack.exports.records import checked_fov
+    from aerotrack.exports.request import Request
+    from aerotrack.media.live import LiveSource
     from aerotrack.media.opening import open_source
-    from aerotrack.outputs import check_outputs
     from aerotrack.trackers.registry import create
-    from aerotrack.tracking.diagnostics import DiagnosticsPlot, check_plot_name
-    from aerotrack.tracking.recording import Sink, record
-    from aerotrack.tracking.render import Rendering
-    from aerotrack.tracking.run import follow
-    from aerotrack.tracking.table import TrackTable
+    from aerotrack.tracking.run import plan
 
-    first_box, frames = parse_box(box), open_source(source, fps)
-    outputs = [path for path in (output, render, diagnostics) if path]
-    check_outputs(outputs, frames.files, overwrite)
-    sinks: list[Callable[[], Sink]] = [lambda: TrackTable(output, label)]
-    if render:
-        check_video_name(render)
-        sinks.append(lambda: Rendering(render, frames.fps, label))
-    if diagnostics:
-        check_plot_name(diagnostics)
-        sinks.append(lambda: DiagnosticsPlot(diagnostics))
-    chosen = create(announced(tracker), **parse_assignments(assignments))
-    with progress(follow(frames, first_box, chosen), frames.length, "Tracking") as steps:
-        summary = record(steps, sinks)
-    say(f"{chosen.name}: {summary}")
-    if outputs:
-        say(f"Wrote {', '.join(map(str, outputs))}")
+    boxes = [parse_numbers("--box", text, "four numbers, as X,Y,W,H", 4) for text in box or []]
+    points = [parse_numbers("--point", text, "two numbers, as X,Y", 2) for text in point or []]
+    frames = open_source(source, fps, timeout, give_up)
+    wanted = writing.parse_exports(output, output_format, exports, live=isinstance(frames, LiveSource))
+    request = Request(wanted, render, close_up, diagnostics, images, checked_fov(writing.parse_fov(fov)))
+    request.check([*frames.files, *filter(Path.is_file, [targets] if targets else [])], overwrite)
+    planned = plan(frames, boxes or None, points or None, label or "", targets, start, end, at, both_ways)
+    new_tracker = partial(create, announced(tracker), **parse_assignments(assignments))
+    name = new_tracker().name  # Any compiling is over before the first frame is read.
+    with progress(planned.steps(new_tracker), planned.length, "Tracking") as steps:
+        record(steps, request.openers(frames.fps, frames.length), lambda summary: say(f"{name}: {summary}"))
+    if request.paths:
+        say(f"Wrote {', '.join(map(str, request.paths))}")

@@ -12,18 +12,14 @@ import numpy as np
 
 from aerotrack.arrays import Floats
 from aerotrack.errors import InputError
+from aerotrack.tables import NUMBER, Line, number_punctuation
 from aerotrack.text import read_text
 
 _MISSING = {"", "nan", "-nan", "na", "n/a", "#n/a", "#num!", "null", "none"}
-_NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf")
-_GROUPED = re.compile(r"[-+]?[1-9]\d?,\d{3}(\.\d+)?")
-_DOT_GROUPED = re.compile(r"[-+]?[1-9]\d?\.\d{3}(,\d+)?")
 _BOX_COLUMNS = ({"x", "left"}, {"y", "top"}, {"w", "width"}, {"h", "height"})
 _CORNER_COLUMNS = {"x2", "xmax", "x_max", "right"}
 _NAN_STAND_IN = -(2**53 - 1)  # JSON has no NaN.
 _JSON = msgspec.json.Decoder(list[float])
-
-_Row = tuple[int, list[str]]  # A line's number and its cells.
 
 
 class Table(NamedTuple):
@@ -81,7 +77,7 @@ def _loose_rows(text: str, path: Path) -> Table:
     header = [header[column] for column in used] if len(header) > used[-1] else []
     # Beside named box columns, others (a label, a state) may hold words.
     words_allowed = all(names.intersection(header) for names in _BOX_COLUMNS)
-    punctuation = _punctuation(body, path)
+    punctuation = number_punctuation(body, path)
     values = np.full((len(body), len(used)), np.nan)
     for row, (line, cells) in zip(values, body, strict=True):
         if len(cells) <= used[-1]:
@@ -99,7 +95,7 @@ def _loose_rows(text: str, path: Path) -> Table:
     return Table(values, header)
 
 
-def _split(text: str, path: Path) -> list[_Row]:
+def _split(text: str, path: Path) -> list[Line]:
     cleaned = text.lower().translate(str.maketrans({"\N{MINUS SIGN}": "-", "\x1a": None, "\ufeff": None}))
     lines = [(number, line) for number, line in enumerate(cleaned.splitlines(), start=1) if re.search(r"\w", line)]
     lines = [(number, line) for number, line in lines if not re.match(r"\s*#(?!n/a|\S+[!?](\W|$))", line)]
@@ -121,19 +117,5 @@ def _cells(line: str, separator: str | None) -> list[str]:
 
 
 def _is_heading(cells: list[str]) -> bool:
-    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
-    return numbers < 3 and any(cell not in _MISSING and not _NUMBER.fullmatch(cell) for cell in cells)
-
-
-def _punctuation(rows: list[_Row], path: Path) -> dict[int, int | None]:
-    """What commas and dots inside numbers mean in this file."""
-    numbers = [(line, cell) for line, cells in rows for cell in cells if _NUMBER.fullmatch(cell)]
-    with_commas = [(line, cell) for line, cell in numbers if "," in cell]
-    dotted = [(line, cell) for line, cell in numbers if "." in cell]
-    if all(_GROUPED.fullmatch(cell) for _, cell in with_commas):
-        if dotted or not with_commas:
-            return str.maketrans("", "", ",")
-    elif all(_DOT_GROUPED.fullmatch(cell) for _, cell in dotted):
-        return str.maketrans(",", ".", ".")
-    line, cell = with_commas[0]
-    raise InputError(f"{path}, line {line}: the comma in {cell} is ambiguous. Use decimal points and no grouping.")
+    numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
+    return numbers < 3 and any(cell not in _MISSING and not NUMBER.fullmatch(cell) for cell in cells)

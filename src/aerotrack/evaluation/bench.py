@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-from filelock import FileLock, Timeout
 
 from aerotrack.datasets.model import Dataset
 from aerotrack.datasets.opening import open_dataset
-from aerotrack.errors import InputError, OutputError
+from aerotrack.errors import InputError
 from aerotrack.evaluation import receipts
 from aerotrack.evaluation.experiments import Variant, read_experiment
 from aerotrack.evaluation.footage import open_footage
@@ -18,7 +17,7 @@ from aerotrack.evaluation.job import Attempt, Job, configuration_digest, run_job
 from aerotrack.evaluation.manifest import Benchmark, Contender, file_name, manifest_to_extend, write_manifest
 from aerotrack.evaluation.results_folder import Track
 from aerotrack.execution import Crash, Executor, executor_for
-from aerotrack.outputs import PathLike, writing
+from aerotrack.outputs import PathLike, locked_folder
 from aerotrack.trackers.registry import create, resolved
 
 MAX_STARTS = 100
@@ -67,17 +66,10 @@ def bench(
     opened = _open_datasets(datasets, None if sequences is None else list(sequences), annotations)
     contenders = _contenders(trackers, experiment, starts)
     manifest_to_extend(run)  # Refuses a stranger's folder before anything is put in it.
-    with writing(run):
-        run.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(run / ".lock", timeout=0):
-            _register(run, opened, contenders)
-            work = [
-                job for name, (dataset, _) in opened.items() for job in _plan(run, name, dataset, contenders, outcome)
-            ]
-            _execute(run, sorted(work, key=_cost, reverse=True), executor, outcome, progress)
-    except Timeout:
-        raise OutputError(f"Another bench is writing to {run}.") from None
+    with locked_folder(run):
+        _register(run, opened, contenders)
+        work = [job for name, (dataset, _) in opened.items() for job in _plan(run, name, dataset, contenders, outcome)]
+        _execute(run, sorted(work, key=_cost, reverse=True), executor, outcome, progress)
     return outcome
 
 

@@ -21,7 +21,7 @@ from aerotrack.longterm.search import Search
 from aerotrack.longterm.settings import LongTermSettings
 from aerotrack.longterm.standing import SURE_IDENTITY, Standing
 from aerotrack.parts.camera import CameraMotion, Similarity
-from aerotrack.parts.picture import Picture
+from aerotrack.parts.picture import SAME_OBJECT, Picture
 from aerotrack.parts.siamese import context_side
 from aerotrack.results import Result
 
@@ -85,6 +85,9 @@ class LongTermFollower:
     def _look(self, picture: Picture, box: Box) -> Candidate:
         view = self._core.look(picture, self._confined(box, picture))
         identity = self._identity.scores(view) if self._settings.identity_check else 0.8 * view.scores
+        if picture.claimed:
+            taken = overlap(view.boxes[:, None], picture.claimed).max(axis=1) > SAME_OBJECT
+            identity = np.where(taken, -1.0, identity)
         points = centres(view.boxes)
         nearness = self._target.nearness(points, self._span, widening=self._standing.missing > 0)
         claims = self._rivals.claims(points, self._span)

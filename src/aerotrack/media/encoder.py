@@ -31,6 +31,7 @@ class VideoWriter:
         self._converter = VideoReformatter()
         self._stream: VideoStream | None = None
         self._tick = -1
+        self._origin: float | None = None
         with writing(path):
             options = {"movflags": "+faststart"}
             self._container = av.open(f"file:{path}", "w", _FORMATS[path.suffix.lower()], container_options=options)
@@ -46,7 +47,8 @@ class VideoWriter:
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
         )
-        self._tick = max(round(time * _TICKS), self._tick + 1)
+        self._origin = time if self._origin is None else self._origin
+        self._tick = max(round((time - self._origin) * _TICKS), self._tick + 1)
         frame.pts, frame.time_base = self._tick, Fraction(1, _TICKS)
         with writing(self._path):
             self._container.mux(stream.encode(frame))

@@ -1,5 +1,6 @@
 """Frames kept as image files."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ import numpy as np
 
 from aerotrack.arrays import Image
 from aerotrack.errors import InputError
-from aerotrack.media.source import Frame
+from aerotrack.media.source import SAME_TIME, Frame
 
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 
@@ -26,8 +27,21 @@ class FrameFiles:
         return len(self.files)
 
     def __iter__(self) -> Iterator[Frame]:
-        for number, path in enumerate(self.files):
-            yield Frame(number, number / self.fps, read_image(path))
+        return self.forwards(0)
+
+    def number_at(self, seconds: float) -> int:
+        return min(max(math.ceil((seconds - SAME_TIME) * self.fps), 0), self.length)
+
+    def forwards(self, first: int) -> Iterator[Frame]:
+        return map(self._frame, range(first, self.length))
+
+    def backwards(self, first: int, last: int) -> Iterator[Frame]:
+        if last >= self.length:
+            raise InputError(f"The source has no frame {last}: the last is {self.length - 1}.")
+        return map(self._frame, range(last, first - 1, -1))
+
+    def _frame(self, number: int) -> Frame:
+        return Frame(number, number / self.fps, read_image(self.files[number]))
 
 
 def natural_key(name: str) -> list[tuple[str, int]]:

@@ -7,14 +7,17 @@ from typing import NamedTuple, Protocol
 from aerotrack.arrays import Image
 
 DEFAULT_FPS = 30.0
+SAME_TIME = 1e-4  # Times are written to four decimals, and must find their frame again.
 
 
 class Frame(NamedTuple):
     number: int
-    """From 0."""
+    """From 0. A live source counts the frames that were dropped too."""
     time: float
     """Seconds since the first frame."""
     image: Image
+    received: float | None = None
+    """For a live source, `time.monotonic()` when it arrived."""
 
 
 class Source(Protocol):
@@ -30,3 +33,15 @@ class Source(Protocol):
         """The files that are read."""
 
     def __iter__(self) -> Iterator[Frame]: ...
+
+
+class Recording(Source, Protocol):
+    """A source that can be read from any frame."""
+
+    def number_at(self, seconds: float) -> int:
+        """Of the first frame at or after this time. One past the last, if there is none."""
+
+    def forwards(self, first: int) -> Iterator[Frame]: ...
+
+    def backwards(self, first: int, last: int) -> Iterator[Frame]:
+        """From `last` down to `first`, in bounded memory."""

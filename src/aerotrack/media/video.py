@@ -1,21 +1,41 @@
 """Video files, read through PyAV."""
 
+from array import array
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import av
-import cv2
+import numpy as np
 from av.container import InputContainer
-from av.stream import Disposition
 from av.video.frame import VideoFrame
 from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
-from aerotrack.arrays import Image
 from aerotrack.errors import InputError
-from aerotrack.media.source import DEFAULT_FPS, Frame
+from aerotrack.media.decoding import main_stream, upright_image
+from aerotrack.media.source import DEFAULT_FPS, SAME_TIME, Frame
 
-_TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
+_BACKWARDS_BYTES = 128 * 2**20
+
+
+class _Decoded(NamedTuple):
+    number: int
+    time: float
+    frame: VideoFrame
+
+
+class _Index(NamedTuple):
+    """Read from the packets, without decoding them."""
+
+    stamps: "array[int]"
+    """Of each frame, in the order of showing."""
+    key_frames: list[int]
+    tick: float
 
 
 class VideoFile:
@@ -25,53 +45,112 @@ class VideoFile:
         """Each thread holds frames, so their number does not follow the number of cores."""
         self._path, self._threads = path, threads
         self.files = [path]
-        with self._open() as container:
-            stream = self._main_stream(container)
+        with self._open() as (_, stream):
             self.fps = float(stream.average_rate or stream.guessed_rate or DEFAULT_FPS)
             self.length = stream.frames or None
+            self._held = max(_BACKWARDS_BYTES // (2 * stream.width * stream.height + 1), 2)
 
     def __iter__(self) -> Iterator[Frame]:
+        return self.forwards(0)
+
+    def forwards(self, first: int) -> Iterator[Frame]:
         converter = VideoReformatter()
-        number, time, start = 0, -1 / self.fps, None
-        with self._open() as container:
-            stream = self._main_stream(container)
-            stream.codec_context.thread_count = self._threads
-            packets = 0
+        for number, time, frame in self._decoded_from(first):
+            yield Frame(number, time, upright_image(frame, converter))
+
+    def backwards(self, first: int, last: int) -> Iterator[Frame]:
+        converter = VideoReformatter()
+        while last >= first:
+            keys = self._index.key_frames if self._index else [0]
+            start = max(first, last + 1 - self._held, keys[bisect_right(keys, last) - 1])
+            held = list(islice(self._decoded_from(start), last + 1 - start))
+            if len(held) < last + 1 - start:
+                raise InputError(f"The source has no frame {last}.")
+            while held:
+                number, time, frame = held.pop()
+                yield Frame(number, time, upright_image(frame, converter))
+            last = start - 1
+
+    def number_at(self, seconds: float) -> int:
+        if index := self._index:
+            return bisect_left(index.stamps, index.stamps[0] + (seconds - SAME_TIME) / index.tick)
+        count = 0
+        for number, time, _ in self._decoded_from(0):
+            if time >= seconds - SAME_TIME:
+                break
+            count = number + 1
+        return count
+
+    def _decoded_from(self, first: int) -> Iterator[_Decoded]:
+        index = self._index if first else None
+        if index and first >= len(index.stamps):
+            return iter(())
+        # Some containers land after the key frame that is asked for, so earlier ones are tried too.
+        for key in reversed(index.key_frames[1 : bisect_right(index.key_frames, first)][-3:]) if index else ():
+            decoded = self._decode(key, first)
+            if (landing := next(decoded, None)) and landing.number == first:
+                return chain([landing], decoded)
+        return self._decode(0, first)
+
+    def _decode(self, key: int, first: int) -> Iterator[_Decoded]:
+        """From a key frame on, leaving out the frames before `first`."""
+        number, time, start, packets, index = key, -1 / self.fps, None, 0, self._index if key else None
+        with self._open() as (container, stream):
+            stream.codec_context.thread_count, stream.thread_type = self._threads, "AUTO"
             try:
+                if index:
+                    container.seek(index.stamps[key], stream=stream)
+                    start = index.stamps[0] * index.tick
+                keyed = not index
                 for packet in container.demux(stream):
-                    packets += packet.size > 0
-                    for frame in packet.decode():
-                        if frame.is_corrupt:
-                            raise InputError(f"{self._path} is damaged at frame {number}.")
+                    packets, keyed = packets + (packet.size > 0), keyed or packet.is_keyframe
+                    for frame in packet.decode() if keyed else ():
+                        number = bisect_left(index.stamps, frame.pts or 0) if index and number <= first else number
                         start = frame.time if start is None else start
                         time = time + 1 / self.fps if frame.time is None else frame.time - start
-                        yield Frame(number, time, _upright_image(frame, converter, self._threads))
+                        if number >= first:
+                            if frame.is_corrupt:
+                                raise InputError(f"{self._path} is damaged at frame {number}.")
+                            yield _Decoded(number, time, frame)
                         number += 1
             except av.FFmpegError as error:
                 raise InputError(f"{self._path} is damaged or cut short at frame {number}.") from error
-            if packets < (self.length or 0) and container.format.name != "avi":  # AVI counts dropped frames too.
-                raise InputError(f"{self._path} is cut short: it holds {packets} of its {self.length} frames.")
+            held = max(packets, self._packets if index else 0)
+            if held < (self.length or 0) and container.format.name != "avi":  # AVI counts dropped frames too.
+                raise InputError(f"{self._path} is cut short: it holds {held} of its {self.length} frames.")
         if number == 0:
             raise InputError(f"{self._path} holds no frames.")
 
-    def _open(self) -> InputContainer:
+    @cached_property
+    def _index(self) -> _Index | None:
+        """None where time stamps cannot number the frames. Such a file is decoded from its start."""
+        origin = next(self._decode(0, 0)).frame.pts
+        stamps, keys, self._packets = array("q"), [], 0
+        with self._open() as (container, stream):
+            if origin is None or stream.time_base is None or container.format.name == "avi":
+                return None
+            try:
+                for packet in filter(lambda packet: packet.size, container.demux(stream)):
+                    self._packets += 1
+                    if packet.pts is None:
+                        return None
+                    if packet.pts >= origin and not packet.is_discard:
+                        stamps.append(packet.pts)
+                        keys += [packet.pts] * packet.is_keyframe
+            except av.FFmpegError:
+                return None
+            ordered = np.unique(stamps)
+            if len(ordered) < len(stamps) or keys != sorted(keys) or not stamps:
+                return None
+            key_frames = sorted({0, *np.searchsorted(ordered, keys).tolist()})
+            return _Index(array("q", ordered.tobytes()), key_frames, float(stream.time_base))
+
+    @contextmanager
+    def _open(self) -> Iterator[tuple[InputContainer, VideoStream]]:
         try:
             # The prefix keeps FFmpeg from reading a protocol into a name with a colon.
-            return av.open(f"file:{self._path}", metadata_errors="replace")
+            container = av.open(f"file:{self._path}", metadata_errors="replace")
         except av.FFmpegError as error:
             raise InputError(f"Cannot read {self._path} as a video: {error.strerror}.") from error
-
-    def _main_stream(self, container: InputContainer) -> VideoStream:
-        streams = [s for s in container.streams.video if Disposition.attached_pic not in s.disposition]
-        streams = [s for s in streams if s.codec_context is not None and container.format.name != "tty"]
-        if not streams:
-            raise InputError(f"{self._path} holds no video that can be decoded.")
-        return max(streams, key=lambda stream: (stream.frames != 1, stream.width * stream.height))
-
-
-def _upright_image(frame: VideoFrame, converter: VideoReformatter, threads: int) -> Image:
-    components = frame.format.components
-    deep_grey = len(components) == 1 and components[0].bits > 8
-    image = converter.reformat(frame, format="gray16le" if deep_grey else "bgr24", threads=threads).to_ndarray()
-    turn = _TURNS.get(round(frame.rotation) % 360)
-    return image if turn is None else cv2.rotate(image, turn)
+        with container:
+            yield container, main_stream(container, self._path)

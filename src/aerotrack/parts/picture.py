@@ -14,6 +14,7 @@ from aerotrack.boxes import Box
 from aerotrack.errors import InputError
 
 MAX_SIDE = 16384
+SAME_OBJECT = 0.5  # A box that overlaps a claimed one by more is on the same object.
 _USUAL_SECONDS = 1 / 15  # Between the 10 and 30 frames a second of most footage.
 _LEVELS_REACH = 6  # 16-bit levels come from a square this many target sizes wide.
 _TO_BGR = {1: cv2.COLOR_GRAY2BGR, 4: cv2.COLOR_BGRA2BGR}
@@ -30,6 +31,8 @@ class Picture:
         self.size: tuple[int, int] = frame.shape[1], frame.shape[0]
         self._channels = 1 if frame.ndim == 2 else frame.shape[2]
         self._levels = (0.0, 65535.0) if frame.dtype == np.uint16 else None
+        self.claimed: list[Box] = []
+        """Objects that other trackers hold in this frame."""
         self._shared: dict[Hashable, Any] = {}
 
     def shared(self, key: Hashable, compute: Callable[[], Value]) -> Value:

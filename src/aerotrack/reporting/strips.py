@@ -15,11 +15,11 @@ from aerotrack.errors import InputError
 from aerotrack.evaluation.footage import open_footage
 from aerotrack.evaluation.scoring import Score
 from aerotrack.evaluation.stored_run import Standings
+from aerotrack.exports.render import viewable
 from aerotrack.media.folder import FrameFiles, read_image
 from aerotrack.media.source import Source
 from aerotrack.reporting.figures import Plot, line_style
 from aerotrack.reporting.tables import ranked
-from aerotrack.tracking.render import viewable
 
 _STRIPS, _FRAMES, _TRACKERS = 4, 5, 4
 

@@ -32,16 +32,16 @@ class Tracker(ABC):
         self.settings: Any = build_settings(self.settings_class, settings)
         self._follower: Follower | None = None
 
-    def init(self, frame: Image, box: Iterable[float]) -> Result:
+    def init(self, frame: Image | Picture, box: Iterable[float]) -> Result:
         """Start afresh on the target at (x, y, width, height), in pixels from 0."""
-        picture = Picture(frame)
+        picture = frame if isinstance(frame, Picture) else Picture(frame)
         first = checked_box(box, picture.size)
         picture.expose_for(first)
         self._follower = self._start(picture, first)
         self._box, self._frame_size = first, picture.size
         return Result(first, 1.0, State.TRACKING)
 
-    def update(self, frame: Image, elapsed: float | None = None) -> Result:
+    def update(self, frame: Image | Picture, elapsed: float | None = None) -> Result:
         """Find the target in the next frame, `elapsed` seconds after the last."""
         if self._follower is None:
             raise InputError("Call init(frame, box) before update(frame).")
@@ -51,7 +51,7 @@ class Tracker(ABC):
         self._box = result.box
         return result
 
-    def correct(self, frame: Image, box: Iterable[float]) -> Result:
+    def correct(self, frame: Image | Picture, box: Iterable[float]) -> Result:
         """Take a box from a person or a detector, and keep what was learnt. Call it after `update`, or in its place."""
         if self._follower is None:
             return self.init(frame, box)
@@ -61,8 +61,8 @@ class Tracker(ABC):
         self._follower.correct(picture, self._box)
         return Result(self._box, 1.0, State.TRACKING)
 
-    def _next_picture(self, frame: Image, elapsed: float | None) -> Picture:
-        picture = Picture(frame, elapsed)
+    def _next_picture(self, frame: Image | Picture, elapsed: float | None) -> Picture:
+        picture = frame if isinstance(frame, Picture) else Picture(frame, elapsed)
         if picture.size != self._frame_size:
             before, now = ("{}x{}".format(*size) for size in (self._frame_size, picture.size))
             raise InputError(f"The frame size changed from {before} to {now}. Start again at the new size.")

@@ -1,1 +1,1 @@
-"""Running a tracker over a video, and what is written from it."""
+"""Running trackers over a source: which targets, which frames, and in which direction."""

@@ -7,7 +7,7 @@ import numpy as np
 from aerotrack.errors import OutputError
 from aerotrack.outputs import writing
 from aerotrack.results import State
-from aerotrack.tracking.run import Step
+from aerotrack.tracking.steps import Step
 
 _TITLES = {"confidence": "Confidence", "apce": "APCE", "variation": "L", "gamma": "γ", "mu": "μ"}
 _SUFFIXES = (".png", ".pdf", ".svg")
@@ -29,6 +29,8 @@ class DiagnosticsPlot:
         self._stretch = 1
 
     def add(self, step: Step) -> None:
+        if not step.targets:
+            return
         if self._count == _MOST_POINTS * self._stretch:
             even, odd = self._ranges[::2], self._ranges[1::2]
             merged = np.stack([np.fmin(even, odd)[:, 0], np.fmax(even, odd)[:, 1]], axis=1)

@@ -1,6 +1,6 @@
 """The video with the box, its trail and its state drawn in."""
 
-from collections import deque
+from collections import defaultdict, deque
 from pathlib import Path
 
 import cv2
@@ -9,24 +9,28 @@ import numpy as np
 from aerotrack.arrays import Image, Pair
 from aerotrack.media.encoder import VideoWriter
 from aerotrack.results import Result, State
-from aerotrack.tracking.run import Step
+from aerotrack.tracking.steps import Step
 
 _COLOURS = {State.TRACKING: (90, 220, 60), State.UNCERTAIN: (0, 190, 255), State.LOST: (70, 60, 240)}
 _TRAIL_SECONDS = 1.5
 
 
 class Rendering:
-    def __init__(self, path: Path, fps: float, label: str = "") -> None:
+    def __init__(self, path: Path, fps: float) -> None:
         self._writer = VideoWriter(path, fps)
-        self._label = " ".join(label.split())
-        self._trail: deque[Pair] = deque(maxlen=max(2, round(_TRAIL_SECONDS * fps)))
+        self._trails = defaultdict[int, deque[Pair]](lambda: deque(maxlen=max(2, round(_TRAIL_SECONDS * fps))))
 
     def add(self, step: Step) -> None:
-        if step.result.state == State.LOST:
-            self._trail.clear()
-        self._trail.append(step.result.box.centre)
         canvas = viewable(step.image)
-        _draw(canvas, step.result, list(self._trail), self._label)
+        for key, label, result in step.targets:
+            trail = self._trails[key]
+            if result.state == State.LOST:
+                trail.clear()
+            trail.append(result.box.centre)
+            if (
+                result.confidence or result.state != State.LOST or len(step.targets) == 1
+            ):  # Else it is gone, not guessed.
+                _draw(canvas, result, list(trail), " ".join([str(key)] * (len(step.targets) > 1) + label.split()))
         self._writer.write(canvas, step.time)
 
     def close(self) -> None:

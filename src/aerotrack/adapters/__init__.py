@@ -1,0 +1,1 @@
+"""aerotrack behind the interfaces of other packages. Each module imports only its own."""

@@ -1,0 +1,29 @@
+"""A tracker for the got10k toolkit's experiments."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import cv2
+import numpy as np
+from got10k import trackers
+
+from aerotrack.arrays import Floats, Image
+from aerotrack.trackers.registry import DEFAULT, create
+
+
+class Tracker(trackers.Tracker):  # type: ignore[misc]
+    """Boxes pass unchanged, in whatever origin the data set uses."""
+
+    def __init__(self, name: str = DEFAULT, **settings: Any) -> None:
+        self._tracker = create(name, **settings)
+        super().__init__(self._tracker.name, is_deterministic=True)
+
+    def init(self, image: Any, box: Iterable[float]) -> None:
+        self._tracker.init(_bgr(image), box)
+
+    def update(self, image: Any) -> Floats:
+        return np.array(self._tracker.update(_bgr(image)).box)
+
+
+def _bgr(image: Any) -> Image:
+    return cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)

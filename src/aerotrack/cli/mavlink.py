@@ -1,0 +1,47 @@
+"""`aerotrack mavlink`."""
+
+from contextlib import closing
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from aerotrack.cli.console import say
+from aerotrack.cli.options import Assignments, GiveUp, SourceName, Timeout, TrackerName, announced, parse_assignments
+from aerotrack.errors import InputError
+
+
+def mavlink(
+    source: SourceName,
+    connect: Annotated[
+        str, typer.Option(metavar="LINK", help="udpout:HOST:PORT, udpin:HOST:PORT, tcp:HOST:PORT or DEVICE,BAUD.")
+    ] = "udpout:127.0.0.1:14550",
+    system: Annotated[int, typer.Option(help="The vehicle's system id.")] = 1,
+    component: Annotated[int, typer.Option(help="This camera's component id.")] = 100,
+    tracker: TrackerName = "auto",
+    assignments: Assignments = None,
+    timeout: Timeout = 5.0,
+    give_up: GiveUp = 60.0,
+) -> None:
+    """Act as a tracking camera for a ground station. A file is played at its own pace."""
+    try:
+        from aerotrack.mavlink.camera import TrackingCamera
+    except ModuleNotFoundError:
+        raise InputError('This needs pymavlink. In aerotrack\'s folder, run: pip install ".[mavlink]"') from None
+    from aerotrack.mavlink.link import Link
+    from aerotrack.mavlink.pursuit import Pursuit
+    from aerotrack.media.feeds import replay_feed
+    from aerotrack.media.live import LiveSource
+    from aerotrack.media.opening import open_source
+    from aerotrack.trackers.registry import create
+
+    frames = open_source(source, None, timeout, give_up)
+    live = frames if isinstance(frames, LiveSource) else LiveSource(source, partial(replay_feed, frames), give_up)
+    new_tracker = partial(create, announced(tracker), **parse_assignments(assignments))
+    name = new_tracker().name
+    with closing(Link(connect, system, component)) as link:
+        say(f"Camera {system}/{component} on {connect}, with {name}. Stop it with Ctrl-C.")
+        try:
+            TrackingCamera(link, Pursuit(live, new_tracker)).serve()
+        except KeyboardInterrupt:
+            raise typer.Exit(130) from None

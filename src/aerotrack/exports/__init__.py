@@ -1,0 +1,1 @@
+"""What is written from a track. Each output is a sink that takes steps in order."""

@@ -1,0 +1,32 @@
+"""What the export formats share."""
+
+from aerotrack.boxes import Box
+from aerotrack.tracking.steps import Step, Target
+
+UNLABELLED = "target"
+
+
+def rounded(box: Box) -> Box:
+    """As the CSV has it, so that an export is the same from a run and from its saved track."""
+    return Box(round(box.x, 2), round(box.y, 2), max(round(box.w, 2), 0.01), max(round(box.h, 2), 0.01))
+
+
+def class_name(target: Target) -> str:
+    """On one line, and without characters that XML forbids."""
+    return "".join(filter(str.isprintable, " ".join(target.label.split()))) or UNLABELLED
+
+
+def training_boxes(step: Step, classes: dict[str, int]) -> list[tuple[Target, int, Box]]:
+    """The visible targets, their class numbers from 0, and their boxes cut to the frame. New classes are added."""
+    found, (width, height) = [], step.size
+    for target in step.visible:
+        x, y, w, h = rounded(target.result.box)
+        left, top, right, bottom = max(x, 0.0), max(y, 0.0), min(x + w, width), min(y + h, height)
+        if left < right and top < bottom:
+            number = classes.setdefault(class_name(target), len(classes))
+            found.append((target, number, rounded(Box(left, top, right - left, bottom - top))))
+    return found
+
+
+def frame_stem(step: Step) -> str:
+    return f"frame_{step.frame:06d}"

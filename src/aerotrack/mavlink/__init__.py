@@ -1,0 +1,1 @@
+"""aerotrack as a MAVLink tracking camera. It never sends a flight command."""

@@ -1,0 +1,35 @@
+"""What files and live streams share: choosing the stream, and turning its frames into arrays."""
+
+import cv2
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.frame import VideoFrame
+from av.video.reformatter import VideoReformatter
+from av.video.stream import VideoStream
+
+from aerotrack.arrays import Image
+from aerotrack.errors import InputError
+
+_TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
+_MOST_PIXELS = 16384 * 8192
+
+
+def main_stream(container: InputContainer, name: object) -> VideoStream:
+    """The largest moving picture, so not a thumbnail or a preview."""
+    streams = [s for s in container.streams.video if Disposition.attached_pic not in s.disposition]
+    streams = [s for s in streams if s.codec_context is not None and container.format.name != "tty"]
+    if not streams:
+        raise InputError(f"{name} holds no video that can be decoded.")
+    stream = max(streams, key=lambda stream: (stream.frames != 1, stream.width * stream.height))
+    if stream.width * stream.height > _MOST_PIXELS:
+        raise InputError(f"{name} is {stream.width}x{stream.height}; the limit is {_MOST_PIXELS:,} pixels a frame.")
+    return stream
+
+
+def upright_image(frame: VideoFrame, converter: VideoReformatter) -> Image:
+    """8-bit BGR, or 16-bit for deep grey, as thermal cameras write."""
+    components = frame.format.components
+    deep_grey = len(components) == 1 and components[0].bits > 8
+    image = converter.reformat(frame, format="gray16le" if deep_grey else "bgr24", threads=1).to_ndarray()
+    turn = _TURNS.get(round(frame.rotation) % 360)
+    return image if turn is None else cv2.rotate(image, turn)

@@ -1,0 +1,44 @@
+"""Each target's results before its first mark: found backwards, and handed out forwards."""
+
+from array import array
+from collections import defaultdict
+
+from aerotrack.boxes import Box
+from aerotrack.media.source import Recording
+from aerotrack.results import Result, State
+from aerotrack.threads import ahead
+from aerotrack.tracking.group import Group, NewTracker
+from aerotrack.tracking.marks import Mark
+from aerotrack.tracking.steps import Step, Target
+
+
+class Earlier:
+    """Keeps 64 bytes a result, and no frames."""
+
+    _STATES = tuple(State)
+
+    def __init__(self) -> None:
+        self._stack, self._labels = array("d"), dict[int, str]()
+
+    def track(self, source: Recording, marks: list[Mark], start: int, new_tracker: NewTracker) -> None:
+        firsts, group = defaultdict(list), Group(new_tracker)
+        for mark in {mark.id: mark for mark in reversed(marks)}.values():
+            firsts[mark.frame].append(mark)
+            self._labels[mark.id] = mark.label
+        for frame in ahead(source.backwards(start, max(firsts))):
+            starting = firsts.get(frame.number, [])
+            for key, _, result in group.step(frame, starting).targets:
+                if all(mark.id != key for mark in starting):
+                    self._stack.extend(
+                        [*result.box, result.confidence, self._STATES.index(result.state), key, frame.number]
+                    )
+
+    def added_to(self, step: Step) -> Step:
+        while self._stack and self._stack[-1] == step.frame:
+            *box, confidence, state, key, _ = self._stack[-8:]
+            del self._stack[-8:]
+            step.targets.append(
+                Target(int(key), self._labels[int(key)], Result(Box(*box), confidence, self._STATES[int(state)]))
+            )
+            step.targets.sort(key=lambda target: target.id)
+        return step
