@@ -19,6 +19,7 @@ _ALIASES = {"width": "w", "height": "h", "left": "x", "top": "y", "track_id": "i
             "class": "label", "video": "source", "file": "source", "path": "source"}  # fmt: skip
 _TEXT_COLUMNS = {"label", "state", "source"}
 _MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none"}
+_TYPOGRAPHY = str.maketrans("\N{MINUS SIGN}", "-", "\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}")
 _TITLE_LINES = 50
 
 Line = tuple[int, list[str]]
@@ -37,11 +38,12 @@ class Row:
 
     def text(self, column: str) -> str:
         """Without the apostrophe that kept a spreadsheet from running it."""
-        return re.sub(r"^'(?=\s*[=+@-])", "", self.cells.get(column, ""))
+        text = re.sub(r"^'(?=\s*[=+@-])", "", self.cells.get(column, ""))
+        return text if column == "source" else text.replace("\N{NO-BREAK SPACE}", " ")
 
     def number(self, column: str) -> float | None:
         """None where the cell is empty."""
-        cell = self.cells.get(column, "").replace("\N{MINUS SIGN}", "-")
+        cell = self.cells.get(column, "").translate(_TYPOGRAPHY)
         if cell.lower() in _MISSING:
             return None
         try:

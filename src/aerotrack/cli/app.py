@@ -1,5 +1,6 @@
 """The commands, and how errors reach the user."""
 
+import io
 import logging
 import signal
 import sys
@@ -41,6 +42,8 @@ def _root(
 
 def main() -> None:
     logging.basicConfig(format="%(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # As files are written.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Close outputs, as after Ctrl-C.
     sys.path.append(str(Path.cwd()))  # For module:Class. Last, so that nothing there shadows a library.
     try:

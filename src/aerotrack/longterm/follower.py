@@ -28,9 +28,11 @@ from aerotrack.results import Result
 _MARGIN = 0.2  # Evidence this far above enough needs no search, and is asked for after a break.
 _SAME = 0.2  # The overlap of two boxes on one object.
 _RETRY_ZOOM, _RETRY_GAIN = 1.4, 0.15
+_WELL_KNOWN = 0.9  # Above this identity there is little to learn.
 _FAIR = 0.5  # A score or an identity under this is poor, and a rivalry over it is strong.
 _LESSON_SECONDS, _ROLLBACK_SECONDS = 0.19, 1.5
-_KEPT_VIEWS = 3  # Of the budget: the local view, the alibi and the second look.
+_KEPT_VIEWS = 2  # Of the budget, for the alibi and the second look.
+_MISLED = 0.15
 
 
 class LongTermFollower:
@@ -50,10 +52,13 @@ class LongTermFollower:
         self._restart(picture, box, self._target.velocity if agrees else 0j)
 
     def follow(self, picture: Picture) -> Result:
-        standing, last = self._standing, self._target.box
+        standing = self._standing
         expected = self._predict(picture)
+        self._views = 0
         local = self._look(picture, expected)
-        found, seen = self._decide(picture, local, last)
+        if local.evidence < self._temper.enough + _MARGIN and not standing.missing:
+            local = self._without_camera(picture, local)
+        found, seen = self._decide(picture, local)
         settled = self._accept(picture, found, expected, searched=found is not local) if seen else self._coast(picture)
         if self._settings.rivals:
             self._rivals.observe(
@@ -64,6 +69,8 @@ class LongTermFollower:
 
     def _restart(self, picture: Picture, box: Box, velocity: complex) -> None:
         self._target = replace(Mover.at(box), velocity=velocity)
+        self._course = Mover.at(box)
+        """The target again, as if the camera stood still."""
         self._anchor = replace(self._target)
         """Where the target was last beyond doubt, carried forward since."""
         self._standing, self._confidence, self._alibi = Standing(), Confidence(self._temper.odds), Alibi(picture, box)
@@ -78,52 +85,58 @@ class LongTermFollower:
         camera = self._camera.measure(picture) if self._settings.camera_motion else Similarity()
         for moving in (self._target, self._anchor, self._rivals, self._alibi, self._search):
             moving.predict(camera, picture.elapsed)
+        self._course.predict(Similarity(), picture.elapsed)
         expected = self._confined(self._target.box, picture)
         self._span = context_side(*expected.size)
         return expected
 
-    def _look(self, picture: Picture, box: Box) -> Candidate:
+    def _look(self, picture: Picture, box: Box, target: Mover | None = None) -> Candidate:
+        self._views += 1
         view = self._core.look(picture, self._confined(box, picture))
         identity = self._identity.scores(view) if self._settings.identity_check else 0.8 * view.scores
         if picture.claimed:
             taken = overlap(view.boxes[:, None], picture.claimed).max(axis=1) > SAME_OBJECT
             identity = np.where(taken, -1.0, identity)
         points = centres(view.boxes)
-        nearness = self._target.nearness(points, self._span, widening=self._standing.missing > 0)
+        nearness = (target or self._target).nearness(points, self._span, widening=self._standing.missing > 0)
         claims = self._rivals.claims(points, self._span)
         best = best_candidate(view, self._temper.score_weight, identity, nearness, claims)
         return best._replace(score=0.0, identity=0.0, evidence=0.0) if picture.is_flat(box) else best
 
-    def _decide(self, picture: Picture, local: Candidate, last: Box) -> tuple[Candidate, bool]:
+    def _without_camera(self, picture: Picture, local: Candidate) -> Candidate:
+        """Waves or a crowd can pass for camera motion, so the target's plain course across the image gets a look."""
+        error = self._course.position - self._target.position
+        if abs(error) < _MISLED * self._span or self._settings.search_budget < 2:
+            return local
+        other = self._look(picture, self._course.box, self._course)
+        if other.evidence < max(local.evidence + _RETRY_GAIN, self._temper.enough):
+            return local
+        self._target = replace(self._course, velocity=self._target.velocity + error / self._target.unseen)
+        return other
+
+    def _decide(self, picture: Picture, local: Candidate) -> tuple[Candidate, bool]:
         """The best candidate, and whether it is good enough."""
         standing = self._standing
         needed = self._temper.enough + _MARGIN * standing.broken
         seen = local.evidence >= needed
         if not standing.provisional and local.evidence >= self._temper.enough + _MARGIN:
             return local, seen
-        other = self._best_elsewhere(
-            picture, local, last, not seen or (standing.provisional and local.identity < _FAIR)
-        )
+        other = self._best_elsewhere(picture, local, not seen or (standing.provisional and local.identity < _FAIR))
         if other is None:
             return local, seen
         if overlap(other.box, local.box) >= _SAME:
-            return (
-                (other, other.evidence >= needed)
-                if other.evidence > local.evidence + _RETRY_GAIN * seen
-                else (local, seen)
-            )
+            better = other if other.evidence > local.evidence + _RETRY_GAIN * seen else local
+            return better, better.evidence >= needed
         in_doubt = standing.missing or standing.provisional or not seen
         return (other, True) if in_doubt and outdoes(other, local, self._anchor, self._span) else (local, seen)
 
-    def _best_elsewhere(self, picture: Picture, local: Candidate, last: Box, thorough: bool) -> Candidate | None:
-        spare, tiles = self._settings.search_budget - _KEPT_VIEWS, []
+    def _best_elsewhere(self, picture: Picture, local: Candidate, thorough: bool) -> Candidate | None:
+        spare, tiles = self._settings.search_budget - self._views - _KEPT_VIEWS, []
         if spare < 1:
             return None
-        if not (self._standing.broken or self._standing.provisional):  # A wider view, and not on a wrong prediction.
-            misled = abs(complex(*last.centre) - self._target.position) > 0.3 * self._span
-            tiles.append(
-                Box.around((last if misled else local.box).centre, (last.w * _RETRY_ZOOM, last.h * _RETRY_ZOOM))
-            )
+        if not (self._standing.broken or self._standing.provisional):
+            width, height = self._target.size
+            tiles.append(Box.around(local.box.centre, (width * _RETRY_ZOOM, height * _RETRY_ZOOM)))
         if count := (spare if thorough else 1) - len(tiles):
             tiles += self._search.tiles(picture, self._anchor, self._target.position, self._span, count)
         best = max((self._look(picture, tile) for tile in tiles), key=lambda candidate: candidate.evidence)
@@ -137,9 +150,10 @@ class LongTermFollower:
     def _accept(self, picture: Picture, found: Candidate, expected: Box, searched: bool) -> Settled:
         settled = self._core.settle(found.view, found.number, expected.towards(found.box, 0.5 * searched))
         self._target.see(self._confined(settled.steady, picture))
+        self._course.see(self._target.box)
         far = found.nearness < NEAR
         if (far and (searched or self._standing.missing)) or not self._settings.velocity:
-            self._target.velocity = 0j
+            self._target.velocity = self._course.velocity = 0j
         self._standing.accept(found.identity, picture.elapsed, jumped=far and searched)
         if not (self._standing.settled and self._learn(picture, found, settled.reported)):
             self._identity.drop_unproven()
@@ -154,7 +168,7 @@ class LongTermFollower:
         if unlike or found.score < self._temper.least_score or found.rivalry > _FAIR:
             return False
         self._core.learn(found.view, found.number, self._target.box)
-        if self._clock - self._last_lesson >= _LESSON_SECONDS:
+        if self._clock - self._last_lesson >= _LESSON_SECONDS * (3 if found.identity > _WELL_KNOWN else 1):
             self._last_lesson = self._clock
             self._identity.learn(found.view, box, self._clock, min(self._temper.probation, self._clock / 3))
         return True

@@ -34,13 +34,12 @@ class Rivals:
 
     def observe(self, view: View, target: Box | None, span: float, may_start: bool) -> None:
         """Follow the view's other candidates. New rivals start only while the target is known to be elsewhere."""
-        others = view.scores >= _LEAST_SCORE
+        boxes, free = view.boxes[view.scores >= _LEAST_SCORE], list(self._movers)
         if target is not None:
-            others &= overlap(view.boxes, target) <= 0.15
-        boxes, free = view.boxes[others], list(self._movers)
+            boxes = boxes[overlap(boxes, target) <= 0.15] if len(view.boxes) > 1 else boxes[:0]
         while len(boxes):
-            box = Box(*boxes[0].tolist())
-            boxes = boxes[1:][overlap(boxes[1:], box) <= 0.3]
+            box, boxes = Box(*boxes[0].tolist()), boxes[1:]
+            boxes = boxes[overlap(boxes, box) <= 0.3] if len(boxes) else boxes
             point = complex(*box.centre)
             nearest = min(free, key=lambda mover: abs(mover.position - point), default=None)
             if nearest and abs(nearest.position - point) < _GATE * span * (1 + 2 * nearest.unseen):

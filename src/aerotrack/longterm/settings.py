@@ -6,7 +6,7 @@ from aerotrack.settings import Settings, about
 
 
 class LongTermSettings(Settings, frozen=True, kw_only=True):
-    search_budget: Annotated[int, about("Most views of a frame while searching; under 4 does not search", 1, 64)] = 6
+    search_budget: Annotated[int, about("Most views of a frame while searching; 1 never searches", 1, 64)] = 6
     camera_motion: Annotated[bool, about("Move the prediction with the camera")] = True
     velocity: Annotated[bool, about("Move the prediction at the target's own speed")] = True
     identity_check: Annotated[bool, about("Check candidates against stored examples")] = True

@@ -10,8 +10,8 @@ from aerotrack.arrays import Image
 from aerotrack.parts.picture import Picture
 
 _THUMBNAIL_AREA = 256 * 144
-_GRID = np.stack(np.meshgrid((np.arange(7) + 0.5) / 7, (np.arange(4) + 0.5) / 4), axis=-1).reshape(-1, 2)
-_FEWEST_INLIERS = 7
+_GRID = np.stack(np.meshgrid((np.arange(8) + 0.5) / 8, (np.arange(5) + 0.5) / 5), axis=-1).reshape(-1, 2)
+_FEWEST_INLIERS = 8
 _STOP = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03
 
 

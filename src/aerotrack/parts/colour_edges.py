@@ -19,12 +19,12 @@ class ColourEdges:
         self._patch = self._sample(picture, box)
         self._histograms = np.zeros((2, _COLOURS), np.float32)
         _learn(self._patch, self._histograms, 1)
-        self._levels = _FIRST_SHARE * self._edge_levels()[0] + (1 - _FIRST_SHARE) * _USUAL_LEVEL
+        self._levels = _FIRST_SHARE * _edge_levels(self._patch, self._histograms)[0] + (1 - _FIRST_SHARE) * _USUAL_LEVEL
 
     def pulled(self, picture: Picture, box: Box) -> Box:
         """Moves less, the more the target's colours are like its surroundings'."""
         self._patch = self._sample(picture, box)
-        levels, contrast = self._edge_levels()
+        levels, contrast = _edge_levels(self._patch, self._histograms)
         rate = _PULL * min(picture.elapsed / 0.1, 1) ** 0.5 * max(contrast - _LEAST_CONTRAST, 0)
         left, right, top, bottom = (rate * (levels - self._levels)).tolist()
         return Box(box.x - left * box.w, box.y - top * box.h, box.w * (1 + left + right), box.h * (1 + top + bottom))
@@ -35,15 +35,6 @@ class ColourEdges:
     def _sample(self, picture: Picture, box: Box) -> Image:
         side = _BOX + 2 * _RIM
         return picture.patch(box.centre, (box.w * side / _BOX, box.h * side / _BOX), (side, side))
-
-    def _edge_levels(self) -> tuple[Floats, float]:
-        """At the left, right, top and bottom: 0 for the surroundings' colours, and 1 for the box's."""
-        chance, inner = _chances(self._patch, self._histograms), slice(_RIM, _RIM + _BOX)
-        profiles = np.stack([chance[inner].sum(axis=0), chance[:, inner].sum(axis=1)]) / _BOX
-        inside = float(profiles[0, inner].mean())
-        outside = (float(chance.sum()) - inside * _BOX**2) / (chance.size - _BOX**2)
-        edges = np.stack([profiles[:, at - _BAND : at + _BAND].mean(axis=1) for at in (_RIM, _RIM + _BOX)], axis=1)
-        return np.clip((edges.ravel() - outside) / max(inside - outside, 1e-3), 0, 1), inside - outside
 
 
 @inlined
@@ -61,11 +52,21 @@ def _learn(patch: Image, histograms: Floats, rate: float) -> None:
             histograms[1, _colour(patch, y, x)] += rate
 
 
-@kernel("f4[:,::1](u1[:,:,::1], f4[:,::1])")
-def _chances(patch: Image, histograms: Floats) -> Floats:
-    """That each pixel's colour is the target's."""
-    out = np.empty(patch.shape[:2], np.float32)
+@kernel("Tuple((f8[::1], f8))(u1[:,:,::1], f4[:,::1])")
+def _edge_levels(patch: Image, histograms: Floats) -> tuple[Floats, float]:
+    """At the left, right, top and bottom: 0 for the surroundings' colours, and 1 for the box's. Also their contrast."""
+    profiles, whole = np.zeros((2, len(patch))), 0.0
     for y, x in np.ndindex(patch.shape[:2]):
-        inside, outside = histograms[:, _colour(patch, y, x)]
-        out[y, x] = (inside + 0.025) / (inside + outside + 0.1)
-    return out
+        colour = _colour(patch, y, x)
+        chance = (histograms[0, colour] + 0.025) / (histograms[0, colour] + histograms[1, colour] + 0.1)
+        profiles[0, x] += chance * (_RIM <= y < _RIM + _BOX)
+        profiles[1, y] += chance * (_RIM <= x < _RIM + _BOX)
+        whole += chance
+    within = profiles[0, _RIM : _RIM + _BOX].sum()
+    inside, outside = within / _BOX**2, (whole - within) / (len(patch) ** 2 - _BOX**2)
+    levels = np.empty(4)
+    for edge in range(4):
+        at = _RIM + _BOX * (edge % 2)
+        level = profiles[edge // 2, at - _BAND : at + _BAND].sum() / (2 * _BAND * _BOX)
+        levels[edge] = min(max((level - outside) / max(inside - outside, 1e-3), 0), 1)
+    return levels, inside - outside

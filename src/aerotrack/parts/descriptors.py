@@ -48,5 +48,14 @@ def pooled(features: Floats, boxes: Floats, side: int) -> Floats:
     return out.reshape(len(boxes), -1)
 
 
+@kernel("f4[:,::1](f4[:,::1])")
 def unit_rows(rows: Floats) -> Floats:
-    return rows / (np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + np.float32(1e-9))
+    out = np.empty_like(rows)
+    for i in range(len(rows)):
+        squares = np.float32(0)
+        for k in range(rows.shape[1]):
+            squares += rows[i, k] * rows[i, k]
+        gain = np.float32(1 / (np.sqrt(squares) + 1e-9))
+        for k in range(rows.shape[1]):
+            out[i, k] = rows[i, k] * gain
+    return out

@@ -42,9 +42,9 @@ class Crop:
 
     def in_cells(self, boxes: Floats, stride: int) -> Floats:
         """Boxes in the frame, measured in the cells of this crop's feature map."""
-        cell = self.step * stride
-        origin = self.centre - (len(self.image) - 1) / 2 * self.step
-        return np.concatenate([(boxes[:, :2] - origin) / cell, boxes[:, 2:] / cell], axis=1)
+        (across, down), half = self.step.tolist(), (len(self.image) - 1) / 2
+        origin = self.centre[0] - half * across, self.centre[1] - half * down, 0, 0
+        return (boxes - origin) / ((across * stride, down * stride) * 2)
 
 
 def merged_boxes(boxes: Floats, scores: Floats) -> tuple[Floats, Floats]:

@@ -56,6 +56,7 @@ class FilterCore:
         make_learner: Callable[[SearchWindow, Spectrum], Learner],
     ) -> None:
         self._settings = s = settings
+        self._turn = 0
         self._window = SearchWindow(box.size, s.padding, (s.min_resolution, s.max_resolution))
         sample = self._sample(picture, box)
         self._learner, self._usual_height = make_learner(self._window, sample), 0.0
@@ -78,7 +79,9 @@ class FilterCore:
 
     def settle(self, view: FilterView, index: int, expected: Box) -> Settled:
         box = found = Box.around(Box(*view.boxes[index].tolist()).centre, expected.size)
-        for sizer in self._sizers:
+        self._turn += 1
+        self._measured = self._sizers[: 1 + self._turn % 2]  # The aspect changes more slowly.
+        for sizer in self._measured:
             wider, taller = sizer.measure(view.picture, box.centre, box.size, between_levels=True)
             box = Box.around(box.centre, (box.w * wider, box.h * taller))
         box = self._edges.pulled(view.picture, box)
@@ -90,7 +93,7 @@ class FilterCore:
         x, y = np.add(view.peaks[index].offset, self._pull).tolist()
         self._learner.learn(view.sample, view.response, replace(view.peaks[index], offset=(x, y)))
         self._edges.learn(view.picture.elapsed)
-        for sizer in self._sizers:
+        for sizer in self._measured:
             sizer.learn()
 
     def _sample(self, picture: Picture, box: Box) -> Spectrum:

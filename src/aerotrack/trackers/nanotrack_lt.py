@@ -43,8 +43,8 @@ class NanotrackView:
 class NanotrackCore:
     temper = Temper(
         score_weight=0.5,
-        enough=1.05,
-        least_identity=0.7,
+        enough=1.0,
+        least_identity=0.6,
         least_score=0.45,
         probation=0.6,
         smallest_side=8,

@@ -1,0 +1,77 @@
+"""The track command end to end, on two minutes of H.264 made by looping a video's first 90 frames. Linux only.
+
+python benchmarks/pipeline.py VIDEO X,Y,W,H
+"""
+
+import sys
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
+
+import av
+import cv2
+from footprint import run_command
+
+from aerotrack.boxes import Box
+from aerotrack.media.opening import open_source
+
+FRAMES, CSRT_FRAMES = 3600, 600
+
+
+def write_loop(path, images, frames):
+    """Forwards and back, encoded once and repeated, with B-frames as drones and editors write."""
+    images, (height, width) = images + images[::-1], images[0].shape[:2]
+    with av.open(path.with_stem("once"), "w") as once:
+        stream = once.add_stream("libx264", 30, {"preset": "veryfast", "crf": "20"}, width=width, height=height)
+        for image in [*images, None]:
+            once.mux(stream.encode(None if image is None else av.VideoFrame.from_ndarray(image, format="bgr24")))
+    with av.open(path, "w") as looped:
+        for lap in range(-(-frames // len(images))):
+            with av.open(path.with_stem("once")) as once:
+                stream = looped.streams.video[0] if lap else looped.add_stream_from_template(once.streams.video[0])
+                for packet in filter(lambda packet: packet.size, once.demux()):
+                    shift = round(lap * len(images) / 30 / packet.time_base)
+                    packet.stream, packet.pts, packet.dts = stream, packet.pts + shift, packet.dts + shift
+                    looped.mux(packet)
+
+
+def opencv_frames(path):
+    capture = cv2.VideoCapture(str(path))
+    while (image := capture.read()[1]) is not None:
+        yield image
+
+
+def csrt_loop(path, box):
+    images, tracker = opencv_frames(path), cv2.TrackerCSRT.create()
+    tracker.init(next(images), tuple(map(round, box)))
+    return map(tracker.update, islice(images, CSRT_FRAMES))
+
+
+def rate(items):
+    started = time.perf_counter()
+    return sum(1 for _ in items) / (time.perf_counter() - started)
+
+
+def main(video, box):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "loop.mp4")
+        write_loop(path, [frame.image for frame in islice(open_source(video), 90)], FRAMES)
+        decoders = {"OpenCV": rate(opencv_frames(path)), "PyAV": rate(open_source(path))}
+        csrt = rate(csrt_loop(path, box))
+        print(*(f"Decoding alone with {name}: {fps:.0f} fps" for name, fps in decoders.items()), sep="\n")
+        print(f"VideoCapture and CSRT: {csrt:.1f} fps")
+        _, one, peak = run_command("dartcf", path, box)
+        fps = FRAMES / one
+        print(
+            f"track, launch to exit: {fps:.0f} fps, {fps / max(decoders.values()):.0%} of the faster decoder,", end=" "
+        )
+        print(f"{fps / csrt:.1f}× CSRT, {peak:.0f} MB")
+        _, rendered, peak = run_command("dartcf", path, box, "--render", Path(folder, "out.mp4"))
+        print(f"rendered: {FRAMES / rendered:.0f} fps, {peak:.0f} MB")
+        more = [word for n in range(1, 10) for word in ("--box", str(box._replace(x=170.0 * n, y=100.0 * n)))]
+        print(f"ten targets: {run_command('dartcf', path, box, *more)[1] / one:.1f}× the time of one")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Box(*map(float, sys.argv[2].split(","))))

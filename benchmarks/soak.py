@@ -1,0 +1,42 @@
+"""Time and memory over 100,000 frames with four outputs, and over 1,000 trackers made and dropped. Linux only.
+
+python benchmarks/soak.py nanotrack-lt
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from pipeline import write_loop
+
+import aerotrack
+from aerotrack.exports.recording import record
+from aerotrack.exports.request import Request
+from aerotrack.media.scene import Scene
+
+
+def watched(items, what, every):
+    last = time.perf_counter()
+    for count, item in enumerate(items, start=1):
+        yield item
+        if count % every == 0:
+            resident = next(line for line in Path("/proc/self/status").read_text().splitlines() if "VmRSS" in line)
+            each, last = (time.perf_counter() - last) / every * 1e3, time.perf_counter()
+            print(f"{count} {what}: {each:.2f} ms each, {int(resident.split()[1]) / 1024:.0f} MB", flush=True)
+
+
+def main(name):
+    scene = Scene(length=90, size=(480, 270), car_length=30)
+    images = [frame.image for frame in scene]
+    with tempfile.TemporaryDirectory() as folder:
+        write_loop(Path(folder, "loop.mp4"), images, 100_000)
+        request = Request([(kind, Path(folder, kind)) for kind in ("csv", "jsonl", "cvat", "coco")])
+        steps = aerotrack.track(Path(folder, "loop.mp4"), scene.box(0), name)
+        record(watched(steps, "frames", 20_000), request.openers(30, None))
+    for _ in watched(range(1000), "trackers", 250):
+        aerotrack.create(name).init(images[0], scene.box(0))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
