@@ -23,6 +23,8 @@ KINDS = {
     "late-start.ts": ([stamp + 5000 for stamp in STEADY], X264),
     "raw.h264": (STEADY, {}),
     "b-frames.avi": (STEADY, {"codec": "mpeg4", "bf": "2", "g": "12"}),
+    "h264.avi": (STEADY, {"g": "12", "bf": "0"}),
+    "motion-jpeg.avi": (STEADY, {"codec": "mjpeg", "pixels": "yuvj420p"}),
     "ten-bit-hevc.mp4": (STEADY, {"codec": "libx265", "pixels": "yuv420p10le", **X265}),
     "odd-width.mkv": (STEADY, {"pixels": "yuv444p", "width": 131}),
     "thumbnail-sound-data.mp4": (STEADY, {"extras": True, **X264}),

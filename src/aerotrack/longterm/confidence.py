@@ -2,35 +2,22 @@
 
 import math
 
+from aerotrack.longterm.core import Temper
 from aerotrack.longterm.evidence import Candidate
+from aerotrack.longterm.standing import Standing
 from aerotrack.results import State
 
-SIGNALS = "score", "identity", "rivalry", "provisional", "missing", "worst_identity"
-_LOST_BELOW, _UNCERTAIN_BELOW = 0.5, 0.8
+SIGNALS = "score", "identity", "rivalry", "provisional", "missing", "worst_identity", "plunge"
+_UNCERTAIN_BELOW = 0.8
 _MISSING_SECONDS = 0.3
-_FORGIVING_SECONDS = 4.0  # A tracker soon learns whatever it drifted to, so a bad moment counts for a while.
 
 
-class Confidence:
-    def __init__(self, odds: tuple[float, ...]) -> None:
-        self._odds = odds
-        self._worst_identity = 1.0
-
-    def assess(
-        self, found: Candidate, missing: float, provisional: bool, seconds: float
-    ) -> tuple[float, State, dict[str, float]]:
-        """`missing` is the seconds since a candidate was last accepted. Also returns the signals."""
-        values = (
-            found.score,
-            found.identity,
-            found.rivalry,
-            float(provisional),
-            -math.expm1(-missing / _MISSING_SECONDS),
-        )
-        signals = dict(zip(SIGNALS, (*values, self._worst_identity), strict=True))
-        self._worst_identity = min(found.identity, self._worst_identity + seconds / _FORGIVING_SECONDS)
-        logit = sum(weight * value for weight, value in zip(self._odds, (1, *signals.values()), strict=True))
-        chance = 1 / (1 + math.exp(-logit))
-        if missing or chance < _LOST_BELOW:
-            return chance, State.LOST, signals
-        return chance, State.UNCERTAIN if chance < _UNCERTAIN_BELOW else State.TRACKING, signals
+def assess(found: Candidate, standing: Standing, temper: Temper) -> tuple[float, State, dict[str, float]]:
+    """The confidence, the state, and the signals behind them."""
+    missing = -math.expm1(-standing.missing / _MISSING_SECONDS)
+    history = float(standing.provisional), missing, standing.worst_identity, standing.plunge
+    values = found.score, found.identity, found.rivalry, *history
+    chance = 1 / (1 + math.exp(-sum(weight * value for weight, value in zip(temper.odds, (1, *values), strict=True))))
+    lost = standing.missing or chance < temper.lost_below
+    state = State.LOST if lost else State.UNCERTAIN if chance < _UNCERTAIN_BELOW else State.TRACKING
+    return chance, state, dict(zip(SIGNALS, values, strict=True))

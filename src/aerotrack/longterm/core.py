@@ -19,11 +19,15 @@ class Temper(NamedTuple):
     """Nothing is learnt below this share of the usual identity."""
     least_score: float
     """Nor below this score."""
+    least_proof: float
+    """The identity above which a regained track begins to prove itself."""
     probation: float
     """Seconds for which an example waits, so that a slow swap to a look-alike shows before it is learnt."""
     smallest_side: float
     odds: tuple[float, ...]
     """The logistic model of confidence: a bias, then a weight for each of `confidence.SIGNALS`."""
+    lost_below: float
+    """The confidence under which about one well-tracked frame in a hundred falls, or fewer."""
 
 
 class View(Protocol):

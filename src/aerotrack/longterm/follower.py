@@ -11,7 +11,7 @@ import numpy as np
 
 from aerotrack.boxes import Box, overlap
 from aerotrack.longterm.alibi import Alibi
-from aerotrack.longterm.confidence import Confidence
+from aerotrack.longterm.confidence import assess
 from aerotrack.longterm.core import Core, Settled
 from aerotrack.longterm.evidence import NEAR, Candidate, best_candidate, is_promising, outdoes
 from aerotrack.longterm.identity import Identity
@@ -59,12 +59,13 @@ class LongTermFollower:
         if local.evidence < self._temper.enough + _MARGIN and not standing.missing:
             local = self._without_camera(picture, local)
         found, seen = self._decide(picture, local)
+        standing.note(found.identity, picture.elapsed)
         settled = self._accept(picture, found, expected, searched=found is not local) if seen else self._coast(picture)
         if self._settings.rivals:
             self._rivals.observe(
                 local.view, settled.reported if seen else None, self._span, found.identity * seen > 0.6
             )
-        chance, state, signals = self._confidence.assess(found, standing.missing, standing.provisional, picture.elapsed)
+        chance, state, signals = assess(found, standing, self._temper)
         return Result(settled.reported, chance, state, signals, settled.mask)
 
     def _restart(self, picture: Picture, box: Box, velocity: complex) -> None:
@@ -73,7 +74,7 @@ class LongTermFollower:
         """The target again, as if the camera stood still."""
         self._anchor = replace(self._target)
         """Where the target was last beyond doubt, carried forward since."""
-        self._standing, self._confidence, self._alibi = Standing(), Confidence(self._temper.odds), Alibi(picture, box)
+        self._standing, self._alibi = Standing(self._temper.least_proof), Alibi(picture, box)
         self._search.remember(picture, box, self._clock)
         step = 0.08 * math.sqrt(box.w * box.h)
         for across, down in ((0, 0), (-step, step), (-step, -step), (step, -step)):

@@ -17,6 +17,7 @@ from aerotrack.media.source import Source
 
 SCHEMES = "rtsp", "rtsps", "udp", "rtp", "srt", "rtmp", "tcp", "http", "https"
 _OPTIONS = {"rtsp_flags": "prefer_tcp", "analyzeduration": "200000", "fpsprobesize": "0", "overrun_nonfatal": "1"}
+_ONE_THREAD_PIXELS = 2048 * 1536
 
 
 class Arrival(NamedTuple):
@@ -47,13 +48,18 @@ def stream_feed(address: str, name: str, timeout: float) -> Iterator[Arrival]:
     """An address, or an SDP file that describes an RTP stream."""
     described = "://" not in address
     options = _OPTIONS | ({"protocol_whitelist": "file,udp,rtp"} if described else {})
+    if local := re.match(r"(?:udp|rtp)://@?(127(?:\.\d+){3}):", address):
+        options["localaddr"] = local[1]  # FFmpeg would listen on every interface.
     converter, keyed = VideoReformatter(), False
     try:
         where, kind = (f"file:{address}", "sdp") if described else (address, None)
         with av.open(where, format=kind, container_options=options, timeout=timeout, metadata_errors="replace") as link:
             if link.duration and address.lower().startswith("http"):
                 raise InputError(f"{name} serves a file, not a live stream. Download it first.")
-            for packet in link.demux(main_stream(link, name)):
+            stream = main_stream(link, name)
+            if stream.width * stream.height > _ONE_THREAD_PIXELS:  # Each thread adds a frame of delay.
+                stream.thread_type, stream.codec_context.thread_count = "AUTO", 3
+            for packet in link.demux(stream):
                 keyed = keyed or packet.is_keyframe  # Before one, a decoder gives grey or nothing.
                 try:
                     frames = packet.decode() if keyed else []

@@ -127,7 +127,8 @@ class VideoFile:
         origin = next(self._decode(0, 0)).frame.pts
         stamps, keys, self._packets = array("q"), [], 0
         with self._open() as (container, stream):
-            if origin is None or stream.time_base is None or container.format.name == "avi":
+            reordered = container.format.name == "avi" and stream.codec_context.has_b_frames  # AVI keeps no stamps.
+            if origin is None or stream.time_base is None or reordered:
                 return None
             try:
                 for packet in filter(lambda packet: packet.size, container.demux(stream)):

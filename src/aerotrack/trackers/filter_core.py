@@ -43,9 +43,11 @@ class FilterCore:
         enough=1.65,
         least_identity=0,
         least_score=0.45,
+        least_proof=0.46,
         probation=0.5,
         smallest_side=6,
-        odds=(-1.0, 0.1, 1.2, 0.0, -1.5, -3.6, 2.6),
+        odds=(-0.7, 0.1, 1.5, -3.1, -1.9, -2.8, 2.4, -1.7),
+        lost_below=0.45,
     )
 
     def __init__(

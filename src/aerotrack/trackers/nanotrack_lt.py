@@ -46,9 +46,11 @@ class NanotrackCore:
         enough=1.0,
         least_identity=0.6,
         least_score=0.45,
+        least_proof=0.54,
         probation=0.6,
         smallest_side=8,
-        odds=(-1.1, 0.0, 3.2, -2.4, -2.1, -2.3, 2.4),
+        odds=(-0.5, 0.0, 3.5, -3.6, -2.2, -2.6, 1.7, -2.4),
+        lost_below=0.58,
     )
 
     def __init__(self, picture: Picture, box: Box, network: NanotrackNetwork) -> None:

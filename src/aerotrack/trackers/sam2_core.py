@@ -48,9 +48,11 @@ class Sam2Core:
         enough=1.2,
         least_identity=0.3,
         least_score=0.5,
+        least_proof=0.54,
         probation=0.4,
         smallest_side=4,
-        odds=(-1.1, 0.0, 3.2, -2.4, -2.1, -2.3, 2.4),
+        odds=(-0.4, 0.6, 2.5, 0.0, -2.1, -2.4, 2.3, 0.0),
+        lost_below=0.62,
     )
 
     def __init__(self, picture: Picture, box: Box, network: Sam2Network, padding: float) -> None:
