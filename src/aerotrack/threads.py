@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 
-_DEPTH = 3
+_DEPTH = 2
 
 
 def ahead(items: Iterable[Item]) -> Generator[Item]:
@@ -31,7 +31,7 @@ class Behind:
 
     def call(self, function: Callable[..., None], *arguments: Any) -> None:
         self._pending.append(self._pool.submit(function, *arguments))
-        if len(self._pending) > _DEPTH:
+        if len(self._pending) >= _DEPTH:
             self._pending.popleft().result()
 
     def finish(self) -> None:

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import signal
 import sys
 from pathlib import Path
@@ -41,6 +42,7 @@ def _root(
 
 
 def main() -> None:
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # Patches are too small to share out.
     logging.basicConfig(format="%(message)s")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # As files are written.

@@ -1,6 +1,7 @@
 """What files and live streams share: choosing the stream, and turning its frames into arrays."""
 
 import cv2
+import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
 from av.video.frame import VideoFrame
@@ -12,6 +13,10 @@ from aerotrack.errors import InputError
 
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 _MOST_PIXELS = 16384 * 8192
+
+# Freeing one large block makes glibc keep freed frames for reuse (mallopt(3), on the dynamic threshold).
+# Otherwise each frame's pages are faulted in anew, which costs as much as tracking it.
+np.empty(16 * 2**20, np.uint8)
 
 
 def main_stream(container: InputContainer, name: object) -> VideoStream:

@@ -37,10 +37,20 @@ def term_probabilities(colours: Floats) -> Floats:
 
 
 def _mean_density(points: Floats, examples: Floats) -> Floats:
-    density = np.zeros(points.shape[1], np.float32)
+    density, exponents = np.zeros((2, points.shape[1]), np.float32)
     for example in examples:
-        density += np.exp(np.maximum(-0.5 * np.square(points - example[:, None]).sum(axis=0), -60))
+        _exponents(points, example, exponents)
+        density += np.exp(exponents, out=exponents)  # NumPy's is vectorised, and Numba's is not.
     return density / len(examples)
+
+
+@kernel("void(f4[:,::1], f4[::1], f4[::1])")
+def _exponents(points: Floats, example: Floats, out: Floats) -> None:
+    for i in range(len(out)):
+        distance = (
+            (points[0, i] - example[0]) ** 2 + (points[1, i] - example[1]) ** 2 + (points[2, i] - example[2]) ** 2
+        )
+        out[i] = max(np.float32(-0.5) * distance, np.float32(-60))
 
 
 @cache
