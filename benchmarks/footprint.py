@@ -47,6 +47,8 @@ def run_command(name, video, box, *options):
         for number, _ in enumerate(process.stdout):
             if number == 2:
                 first = time.perf_counter() - started
+            if number % 50:  # Looking takes time from the command.
+                continue
             for entry in Path(f"/proc/{process.pid}/status").read_text().splitlines():
                 peak = int(entry.split()[1]) / 1024 if entry.startswith("VmHWM") else peak
     return first, time.perf_counter() - started, peak

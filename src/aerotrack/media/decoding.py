@@ -31,6 +31,11 @@ def main_stream(container: InputContainer, name: object) -> VideoStream:
     return stream
 
 
+def is_large(stream: VideoStream) -> bool:
+    """Too large for one thread to decode in real time."""
+    return stream.width * stream.height > 2048 * 1536
+
+
 def upright_image(frame: VideoFrame, converter: VideoReformatter) -> Image:
     """8-bit BGR, or 16-bit for deep grey, as thermal cameras write."""
     components = frame.format.components

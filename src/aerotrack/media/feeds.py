@@ -12,12 +12,11 @@ from av.video.reformatter import VideoReformatter
 
 from aerotrack.arrays import Image
 from aerotrack.errors import InputError
-from aerotrack.media.decoding import main_stream, upright_image
+from aerotrack.media.decoding import is_large, main_stream, upright_image
 from aerotrack.media.source import Source
 
 SCHEMES = "rtsp", "rtsps", "udp", "rtp", "srt", "rtmp", "tcp", "http", "https"
 _OPTIONS = {"rtsp_flags": "prefer_tcp", "analyzeduration": "200000", "fpsprobesize": "0", "overrun_nonfatal": "1"}
-_ONE_THREAD_PIXELS = 2048 * 1536
 
 
 class Arrival(NamedTuple):
@@ -57,7 +56,7 @@ def stream_feed(address: str, name: str, timeout: float) -> Iterator[Arrival]:
             if link.duration and address.lower().startswith("http"):
                 raise InputError(f"{name} serves a file, not a live stream. Download it first.")
             stream = main_stream(link, name)
-            if stream.width * stream.height > _ONE_THREAD_PIXELS:  # Each thread adds a frame of delay.
+            if is_large(stream):  # Each thread adds a frame of delay.
                 stream.thread_type, stream.codec_context.thread_count = "AUTO", 3
             for packet in link.demux(stream):
                 keyed = keyed or packet.is_keyframe  # Before one, a decoder gives grey or nothing.

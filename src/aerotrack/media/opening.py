@@ -42,7 +42,7 @@ def open_source(
     return LiveSource(f"camera {text}", partial(camera_feed, int(text[:9]) if camera else text), give_up)
 
 
-def open_recording(location: PathLike, fps: float | None = None, threads: int = 2) -> Recording:
+def open_recording(location: PathLike, fps: float | None = None, threads: int | None = None) -> Recording:
     """A video, or a folder of frames. `fps` is a folder's rate; a video has its own times."""
     path = Path(location)
     if fps is not None and not (math.isfinite(fps) and 0.01 <= fps <= 10_000):

@@ -1,5 +1,6 @@
 """Video files, read through PyAV."""
 
+import os
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
 from aerotrack.errors import InputError
-from aerotrack.media.decoding import main_stream, upright_image
+from aerotrack.media.decoding import is_large, main_stream, upright_image
 from aerotrack.media.source import DEFAULT_FPS, SAME_TIME, Frame
 
 _BACKWARDS_BYTES = 128 * 2**20
@@ -41,13 +42,14 @@ class _Index(NamedTuple):
 class VideoFile:
     """Yields every frame of the main video stream, upright, with its stored time."""
 
-    def __init__(self, path: Path, threads: int = 2) -> None:
-        """Each thread holds frames, so their number does not follow the number of cores."""
-        self._path, self._threads = path, threads
+    def __init__(self, path: Path, threads: int | None = None) -> None:
+        self._path = path
         self.files = [path]
         with self._open() as (_, stream):
             self.fps = float(stream.average_rate or stream.guessed_rate or DEFAULT_FPS)
             self.length = stream.frames or None
+            # Each thread holds frames, so only video that needs them gets more than two.
+            self._threads = threads or (min(os.cpu_count() or 2, 8) if is_large(stream) else 2)
             self._held = max(_BACKWARDS_BYTES // (2 * stream.width * stream.height + 1), 2)
 
     def __iter__(self) -> Iterator[Frame]:

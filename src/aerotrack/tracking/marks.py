@@ -43,6 +43,8 @@ def checked_marks(marks: Iterable[Mark]) -> list[Mark]:
         list[Mark](),
     )
     for mark in ordered:
+        if min(mark.frame, mark.id) < 0:
+            raise InputError(f"Frames and ids count from 0, so there is no target {mark.id} in frame {mark.frame}.")
         if mark.label and labels.setdefault(mark.id, mark.label) != mark.label:
             raise InputError(f"Target {mark.id} is labelled both {labels[mark.id]!r} and {mark.label!r}.")
     for before, mark in zip([None, *ordered], ordered, strict=False):
