@@ -29,7 +29,16 @@ def run(clip_set, tmp_path_factory):
 
 def test_the_page_is_whole_and_self_contained(run):
     page = (run / "report/index.html").read_text(encoding="utf-8")
-    figures = {"success", "precision", "normalised-precision", "speed", "sweep-drift", "failure-clip0", "failure-clip1"}
+    figures = {
+        "calibration",
+        "success",
+        "precision",
+        "normalised-precision",
+        "speed",
+        "sweep-drift",
+        "failure-clip0",
+        "failure-clip1",
+    }
     for suffix in ("png", "pdf"):
         assert {path.stem for path in run.glob(f"report/clips/*.{suffix}")} == figures
     assert re.findall(r'(?:src|href)="([^,"]*)', page) == ["data:image/png;base64"] * len(figures)
