@@ -32,14 +32,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clips", type=Path)
     parser.add_argument("trackers", nargs="+")
+    parser.add_argument("--off", help="a mechanism to switch off, such as sketches")
     arguments = parser.parse_args()
+    settings = {arguments.off: False} if arguments.off else {}
     outcomes = defaultdict(list)
     for edit in EDITS:
         for clip in CLIPS:
             shots = edited(arguments.clips / clip, edit)
             for name in arguments.trackers:
                 boxes = [jittered(Box(*shots[0].box), clip, start) for start in STARTS]
-                outcomes[name, edit] += [outcome(aerotrack.create(name), shots, box) for box in boxes]
+                outcomes[name, edit] += [outcome(aerotrack.create(name, **settings), shots, box) for box in boxes]
     print("| Tracker | Edit | Ends on the target | Absent flagged | Well-tracked flagged |\n|---|---|---|---|---|")
     for name in arguments.trackers:
         outcomes[name, "all"] = [each for edit in EDITS for each in outcomes[name, edit]]
