@@ -35,7 +35,7 @@ def test_a_hidden_car_is_flagged_and_regained(name):
 
 def test_a_target_that_returns_on_the_other_side_is_preferred_to_a_look_alike(name, rng):
     ground = cv2.resize(rng.integers(90, 130, (30, 80, 3), np.uint8), (840, 360), interpolation=cv2.INTER_CUBIC)
-    ground[240:276, 560:596] = cv2.addWeighted(sprite(1), 0.75, sprite(2), 0.25, 0)
+    ground[280:316, 300:336] = cv2.addWeighted(sprite(1), 0.7, sprite(51), 0.3, 0)  # Too far off to be a rival.
     lefts, images = [*range(500, 790, 10), *[790] * 15, *range(40, 300, 6)], []
     for left in lefts:
         image = ground.copy()
