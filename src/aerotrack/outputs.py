@@ -19,8 +19,7 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = (), overwrit
         for path in existing:
             if path.samefile(source):
                 raise OutputError(f"The output {path} is an input. Choose another name.")
-    if len({path.resolve() for path in outputs}) < len(outputs):
-        raise OutputError("Two outputs have the same name.")
+    check_distinct(outputs)
     for path in outputs:
         if path.is_dir():
             raise OutputError(f"The output {path} is a folder. Name a file.")
@@ -28,6 +27,11 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path] = (), overwrit
             raise OutputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
     if existing and not overwrite:
         raise OutputError(f"{existing[0]} exists. Choose another name, or pass --overwrite to replace it.")
+
+
+def check_distinct(outputs: list[Path]) -> None:
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise OutputError("Two outputs have the same name.")
 
 
 @contextmanager

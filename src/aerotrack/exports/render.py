@@ -8,6 +8,7 @@ import numpy as np
 
 from aerotrack.arrays import Image, Pair
 from aerotrack.media.encoder import VideoWriter
+from aerotrack.parts.picture import stretched
 from aerotrack.results import Result, State
 from aerotrack.tracking.steps import Step
 
@@ -40,9 +41,7 @@ class Rendering:
 def viewable(image: Image) -> Image:
     """An 8-bit BGR copy. 16-bit values are stretched to fill the range."""
     if image.dtype == np.uint16:
-        low, high = np.percentile(image[::4, ::4], [0.05, 99.95])
-        gain = 255 / max(high - low, 1)
-        image = cv2.addWeighted(image, gain, image, 0, -low * gain, dtype=cv2.CV_8U)
+        image = stretched(image, *np.percentile(image[::4, ::4], [0.05, 99.95]))
     return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image.copy()
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from aerotrack.errors import InputError, OutputError
+from aerotrack.errors import InputError
 from aerotrack.exports import coco, yolo
 from aerotrack.exports.cvat import CvatVideo
 from aerotrack.exports.diagnostics import DiagnosticsPlot, check_plot_name
@@ -16,7 +16,7 @@ from aerotrack.exports.records import FieldOfView, JsonLines
 from aerotrack.exports.render import Rendering
 from aerotrack.exports.table import TrackTable
 from aerotrack.media.encoder import check_video_name
-from aerotrack.outputs import check_outputs
+from aerotrack.outputs import check_distinct, check_outputs
 
 FORMATS = "csv", "jsonl", "mot", "cvat", "yolo", "coco"
 _STREAMED = "csv", "jsonl", "mot"
@@ -65,8 +65,7 @@ class Request:
             raise InputError("--images goes with the yolo and coco formats.")
         if self.fov and all(name != "jsonl" for name, _ in self.exports):
             raise InputError("--fov adds angles to JSON Lines. Add --format jsonl.")
-        if len({path.resolve() for path in self.paths}) < len(self.paths):
-            raise OutputError("Two outputs have the same name.")
+        check_distinct(self.paths)
         check_outputs([path for path in self.paths if path not in folders], inputs, overwrite)
         for folder in folders + self._image_folders():
             check_frame_folder(folder, inputs, overwrite)

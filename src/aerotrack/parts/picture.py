@@ -95,7 +95,7 @@ class Picture:
         rows, columns = (max(int(side / step), 1) for side in self.size[::-1])
         small = self._warp((columns * step / 2, rows * step / 2), (columns * step, rows * step), (rows, columns))
         grey = small if self._channels == 1 else cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
-        return grey if self._levels is None else _stretched(grey, *_middle_range(grey[::4, ::4]))
+        return grey if self._levels is None else stretched(grey, *_middle_range(grey[::4, ::4]))
 
     def mean_colour(self) -> tuple[float, ...]:
         """Of a sparse sample of the frame, in its own range."""
@@ -114,11 +114,11 @@ class Picture:
 
     def _as_bgr(self, patch: Image) -> Image:
         if self._levels is not None:
-            patch = _stretched(patch, *self._levels)
+            patch = stretched(patch, *self._levels)
         return patch if self._channels == 3 else cv2.cvtColor(patch, _TO_BGR[self._channels])
 
 
-def _stretched(values: Image, low: float, high: float) -> Image:
+def stretched(values: Image, low: float, high: float) -> Image:
     gain = 255 / max(high - low, 1)
     return cv2.addWeighted(values, gain, values, 0, -low * gain, dtype=cv2.CV_8U)
 
