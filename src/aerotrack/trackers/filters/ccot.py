@@ -34,7 +34,7 @@ class Ccot(DeepFilterTracker):
 class Eco(DeepFilterTracker):
     name = "eco"
     settings_class = with_defaults(
-        _DEEP, padding=4.5, max_resolution=250, backbone_zoom=1.25, samples=50, forgetting=75.0, projection_ridge=5e-8
+        _DEEP, padding=4.5, max_resolution=250, samples=50, forgetting=75.0, projection_ridge=5e-8
     )
 
     def _design(self, levels: Levels) -> Design:
