@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy.ndimage import map_coordinates
 
 from aerotrack.parts.colour_names import TERMS, colour_cells, colour_table, term_probabilities
 from aerotrack.parts.hog import NOISE_FLOOR, fhog, patch_shape
 from aerotrack.parts.picture import Picture
 from aerotrack.parts.pyramid import Pyramid
+from aerotrack.parts.resampling import resampled
 
 
 @given(st.integers(1, 6), st.integers(1, 6), st.sampled_from([1, 3, 256]))
@@ -44,6 +46,23 @@ def test_patch_equals_bilinear_sampling_with_a_replicated_border(x, y, width, he
     image = cv2.blur(np.random.default_rng(0).integers(0, 256, (80, 100, 3), np.uint8), (3, 3))
     expected = naive.resample(image, (x, y), (width, height), (17, 22))
     assert_allclose(Picture(image).patch((x, y), (width, height), (17, 22)), expected, atol=2.5)
+
+
+@given(
+    st.tuples(st.integers(1, 9), st.integers(1, 9), st.sampled_from([1, 3, 4])),
+    st.sampled_from([np.uint8, np.uint16]),
+    st.tuples(st.floats(-12, 12), st.floats(-12, 12), st.floats(0.05, 6), st.floats(0.05, 6)),
+    st.sampled_from([None, (9, 200, 77, 130)]),
+)
+def test_resampling_equals_scipy_at_any_depth_and_border(shape, kind, placed, fill):
+    whole = np.random.default_rng(0).integers(0, np.iinfo(kind).max, (12, 12, shape[2]), kind, endpoint=True)
+    image = whole[1 : 1 + shape[0], 2 : 2 + shape[1]]
+    image.flags.writeable = False
+    points = np.meshgrid(placed[1] + placed[3] * np.arange(5), placed[0] + placed[2] * np.arange(7), indexing="ij")
+    (found,) = resampled(image, np.array([placed]), (5, 7), fill)
+    for c in range(shape[2]):
+        border = {"mode": "grid-constant", "cval": fill[c]} if fill else {"mode": "nearest"}
+        assert_allclose(found[..., c], map_coordinates(image[..., c], points, float, 1, **border), atol=0.52)
 
 
 def test_smoothing_averages_detail_that_would_alias():

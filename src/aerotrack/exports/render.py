@@ -8,7 +8,7 @@ import numpy as np
 
 from aerotrack.arrays import Image, Pair
 from aerotrack.media.encoder import VideoWriter
-from aerotrack.parts.picture import stretched
+from aerotrack.parts.levels import stretched
 from aerotrack.results import Result, State
 from aerotrack.tracking.steps import Step
 
@@ -26,7 +26,7 @@ class Rendering:
         canvas = viewable(step.image)
         for gone in self._trails.keys() - {target.id for target in step.targets}:
             del self._trails[gone]
-        self._several |= len(step.targets) != 1 or step.targets[0].id > 1
+        self._several |= len(step.targets) > 1 or any(target.id > 1 for target in step.targets)
         for key, label, result in step.targets:
             trail = self._trails[key]
             if result.state == State.LOST:

@@ -12,6 +12,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No "nnan" or "ninf": checks for NaN must keep working.
 _OPTIONS = {"fastmath": {"contract", "reassoc", "arcp", "nsz"}, "error_model": "numpy", "nogil": True}
+_OPTIONS["no_cfunc_wrapper"] = True  # Nothing calls them from C, and each wrapper takes time to compile.
 
 
 @cache
@@ -27,7 +28,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         pass
 
 
-def kernel(signature: str) -> Callable[[Function], Function]:
+def kernel(signature: str | list[Any]) -> Callable[[Function], Function]:
     """Compile a function now, for these argument types alone, or load it from Numba's cache."""
 
     def compile_now(function: Function) -> Function:
@@ -42,4 +43,4 @@ def kernel(signature: str) -> Callable[[Function], Function]:
 
 def inlined(function: Function) -> Function:
     """A helper that becomes part of each kernel that calls it."""
-    return numba.njit(forceinline=True, **_OPTIONS)(function)
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)

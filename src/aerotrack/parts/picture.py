@@ -12,6 +12,8 @@ import numpy as np
 from aerotrack.arrays import Image, Pair, Shape
 from aerotrack.boxes import Box
 from aerotrack.errors import InputError
+from aerotrack.parts.levels import middle_range, stretched
+from aerotrack.parts.resampling import placement, resampled
 
 MAX_SIDE = 16384
 SAME_OBJECT = 0.5  # A box that overlaps a claimed one by more is on the same object.
@@ -62,7 +64,7 @@ class Picture:
             return
         reach = _LEVELS_REACH * max(box.size)
         ranges = [
-            _middle_range(np.atleast_3d(self._warp(box.centre, size, (side, side)))[..., :3])
+            middle_range(np.atleast_3d(self._warp(box.centre, size, (side, side)))[..., :3])
             for size, side in ((box.size, 12), ((reach, reach), 32))
         ]
         self._levels = min(low for low, _ in ranges), max(high for _, high in ranges)
@@ -96,12 +98,13 @@ class Picture:
         rows, columns = (max(int(side / step), 1) for side in self.size[::-1])
         small = self._warp((columns * step / 2, rows * step / 2), (columns * step, rows * step), (rows, columns))
         grey = small if self._channels == 1 else cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
-        return grey if self._levels is None else stretched(grey, *_middle_range(grey[::4, ::4]))
+        return grey if self._levels is None else stretched(grey, *middle_range(grey[::4, ::4]))
 
     def grey(self) -> Image:
         """The whole frame, at its own depth."""
-        plain = self.pixels.reshape(self.size[::-1]) if self._channels == 1 else None
-        return self.shared("grey", lambda: cv2.cvtColor(self.pixels, cv2.COLOR_BGR2GRAY)) if plain is None else plain
+        if self._channels == 1:
+            return self.pixels
+        return self.shared("grey", lambda: cv2.cvtColor(self.pixels, cv2.COLOR_BGR2GRAY))
 
     def mean_colour(self) -> tuple[float, ...]:
         """Of a sparse sample of the frame, in its own range."""
@@ -110,30 +113,17 @@ class Picture:
         return mean if self._channels > 1 else (mean[0],) * 4
 
     def _warp(self, centre: Pair, size: Pair, shape: Shape, fill: tuple[float, ...] | None = None) -> Image:
-        across, down = size[0] / shape[1], size[1] / shape[0]
-        # OpenCV puts a pixel's centre on a whole number, half a pixel before a box does.
-        left, top = centre[0] - (size[0] - across + 1) / 2, centre[1] - (size[1] - down + 1) / 2
-        placement = np.array([[across, 0, left], [0, down, top]])
-        flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_NEAREST if min(across, down) >= _SPARSE_STEP else cv2.INTER_LINEAR)
+        left, top, across, down = placed = placement(centre, size, shape)
+        if min(across, down) < _SPARSE_STEP:
+            return resampled(self.pixels, np.array([placed], float), shape, fill)[0]
+        matrix, flags = np.array([[across, 0, left], [0, down, top]]), cv2.WARP_INVERSE_MAP | cv2.INTER_NEAREST
         border = (cv2.BORDER_REPLICATE,) if fill is None else (cv2.BORDER_CONSTANT, fill)
-        return cv2.warpAffine(self.pixels, placement, shape[::-1], None, flags, *border)
+        return cv2.warpAffine(self.pixels, matrix, shape[::-1], None, flags, *border)
 
     def _as_bgr(self, patch: Image) -> Image:
         if self._levels is not None:
             patch = stretched(patch, *self._levels)
         return patch if self._channels == 3 else cv2.cvtColor(patch, _TO_BGR[self._channels])
-
-
-def stretched(values: Image, low: float, high: float) -> Image:
-    gain = 255 / max(high - low, 1)
-    return cv2.addWeighted(values, gain, values, 0, -low * gain, dtype=cv2.CV_8U)
-
-
-def _middle_range(values: Image) -> tuple[float, float]:
-    """The lowest and highest values but for a few, which may be dead or hot pixels."""
-    ordered = np.sort(values, axis=None)
-    spare = len(ordered) // 100
-    return float(ordered[spare]), float(ordered[-1 - spare])
 
 
 def _checked_elapsed(seconds: float | None) -> float:
@@ -154,6 +144,7 @@ def _checked(frame: Image) -> Image:
         raise InputError(f"A frame must be a grey, BGR or BGRA image, not an array of shape {frame.shape}.")
     if max(frame.shape[:2]) > MAX_SIDE:
         raise InputError(f"The frame is {frame.shape[1]}x{frame.shape[0]}; the limit is {MAX_SIDE} a side.")
-    # OpenCV reads packed rows in place, but would copy any other layout again for every patch.
+    frame = frame[..., 0] if frame.shape[2:] == (1,) else frame
+    # Packed rows are read in place, but any other layout would be copied again for every patch.
     packed_rows = frame[0].flags.c_contiguous and frame.strides[0] >= frame[0].nbytes
     return frame if packed_rows else np.ascontiguousarray(frame)
