@@ -2,23 +2,38 @@ import numpy as np
 import onnx
 import pytest
 
+from aerotrack.boxes import Box, overlap
 from aerotrack.networks.nanotrack import NanotrackNetwork
 from aerotrack.networks.runtime import session
 from aerotrack.parts import kernel_ridge
 from aerotrack.parts.camera import CameraMotion
 from aerotrack.parts.descriptors import pooled, unit_rows
 from aerotrack.parts.picture import Picture
+from aerotrack.parts.siamese import Crop, merged_boxes
 
 
 def test_the_rewritten_head_equals_the_published_one(shared, images):
     folder = shared / "models/nanotrack-v3"
     network = NanotrackNetwork(folder)
-    template, search = network.embed(images[0][140:267, 300:427]), network.embed(images[5][70:325, 240:495])
+    crops = (Crop.around(Picture(images[n]), Box(340, 190, 40, 20), side, (0,) * 4) for n, side in ((0, 127), (5, 255)))
+    template, search = (network.embed(crop.planes()) for crop in crops)
     published = session(onnx.load(folder / "nanotrack_head.onnx"))
     classes, distances = published.run(None, {"input1": template, "input2": search})
     scores, found = network.head(template, 255).match(search)
     np.testing.assert_allclose(scores, np.exp(classes[0, 1]) / np.exp(classes[0]).sum(axis=0), atol=1e-4)
     np.testing.assert_allclose(found, distances[0], rtol=1e-3)
+
+
+@pytest.mark.parametrize("best", [0.1, 0.3, 1])
+def test_merged_boxes_are_weighted_means_round_the_best_that_are_left(rng, best):
+    boxes, scores = rng.normal((0, 0, 30, 20), 3, (169, 4)), best * rng.random(169) ** 3
+    order = np.argsort(-scores)[: np.clip((scores > 0.2).sum(), 1, 40)]
+    left, expected = list(order), []
+    while left and len(expected) < 5:
+        group = order[overlap(boxes[order], boxes[left[0]]) > 0.7]
+        expected.append([*np.average(boxes[group], 0, scores[group]), scores[left[0]]])
+        left = [row for row in left if row not in group]
+    np.testing.assert_allclose(np.column_stack(merged_boxes(boxes, scores)), expected, atol=1e-6)
 
 
 def test_kernel_ridge_equals_a_dense_solve_after_slots_are_replaced(rng):

@@ -18,8 +18,8 @@ def convolve(layers: Layers, x: Tensor) -> Tensor:
 
 
 def _normalised(x: Tensor) -> Tensor:
-    root = (2 + 1e-4 * x * x).rsqrt_()
-    return x * root * root.sqrt()
+    root = x.square().mul_(1e-4).add_(2).rsqrt_()
+    return x.mul_(root).mul_(root.sqrt_())
 
 
 def classifier_weights(layers: Layers, random: Tensor) -> list[Tensor]:

@@ -4,10 +4,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnx
 
-from aerotrack.arrays import Floats, Image
+from aerotrack.arrays import Floats
 from aerotrack.networks.graphs import Graph
 from aerotrack.networks.runtime import session
 from aerotrack.parts.siamese import target_chances
@@ -25,10 +24,9 @@ class NanotrackNetwork:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def embed(self, crop: Image) -> Floats:
+    def embed(self, planes: Floats) -> Floats:
         """Features, shaped (1, 96, rows, columns), of a square crop whose side is one less than a multiple of 16."""
-        pixels = crop.transpose(2, 0, 1)[None].astype(np.float32, order="C")
-        return _backbone(self._folder, len(crop)).run(None, {"input": pixels})[0]
+        return _backbone(self._folder, planes.shape[-1]).run(None, {"input": planes})[0]
 
     def head(self, template: Floats, search_pixels: int) -> "Head":
         """With the template built in, each correlation is an ordinary convolution, which runs faster."""

@@ -110,7 +110,7 @@ class Depthwise:
 
 
 def _block(layers: Layers, x: Tensor, name: str) -> Tensor:
-    return layers.conv(x, f"{name}.0", f"{name}.1").relu()
+    return layers.conv(x, f"{name}.0", f"{name}.1").relu_()
 
 
 def _head(layers: Layers, x: Tensor, name: str, kernel: Tensor) -> Tensor:

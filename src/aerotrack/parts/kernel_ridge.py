@@ -35,12 +35,18 @@ class KernelRidge:
 @kernel("f4[:,::1](f4[:,::1], f4[:,::1])")
 def _similarities(rows: Floats, examples: Floats) -> Floats:
     out = np.empty((len(rows), len(examples)), np.float32)
-    for j in range(len(examples)):
+    for first in range(0, len(examples), 4):  # Four at a time share the reading of a row.
+        last = len(examples) - 1
+        js = first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
         for i in range(len(rows)):
-            cosine = np.float32(0)
+            a = b = c = d = np.float32(0)
             for k in range(rows.shape[1]):
-                cosine += rows[i, k] * examples[j, k]
-            out[i, j] = np.exp(np.float32(SHARPNESS) * (cosine - np.float32(1)))
+                a += rows[i, k] * examples[js[0], k]
+                b += rows[i, k] * examples[js[1], k]
+                c += rows[i, k] * examples[js[2], k]
+                d += rows[i, k] * examples[js[3], k]
+            for j, cosine in zip(js, (a, b, c, d)):  # noqa: B905
+                out[i, j] = np.exp(np.float32(SHARPNESS) * (cosine - np.float32(1)))
     return out
 
 

@@ -71,7 +71,7 @@ class NanotrackCore:
 
     def look(self, picture: Picture, box: Box) -> NanotrackView:
         crop = Crop.around(picture, box, _SEARCH_PIXELS, self._fill, self._stretch)
-        features = self._network.embed(crop.image)
+        features = self._network.embed(crop.planes())
         scores, distances = self._head.match(features)
         boxes = crop.boxes_from_distances(distances, STRIDE)
         candidates = merged_boxes(boxes, scores.ravel() * shape_penalty(boxes, box.size, _SHAPE_PENALTY))
@@ -99,7 +99,7 @@ class NanotrackCore:
         )
 
     def _embed(self, picture: Picture, box: Box) -> Floats:
-        return self._network.embed(Crop.around(picture, box, TEMPLATE_PIXELS, self._fill, self._stretch).image)
+        return self._network.embed(Crop.around(picture, box, TEMPLATE_PIXELS, self._fill, self._stretch).planes())
 
     def _appearance(self, picture: Picture, box: Box) -> Floats:
         return self.look(picture, box).learnt_features(np.array([box]))[0]

@@ -22,11 +22,11 @@ class NanotrackFollower(ProposalFollower):
         super().__init__(picture, box, settings, SEARCH_PIXELS)
         self._network, self._head = (
             network,
-            network.head(network.embed(self._template(picture, box).image), SEARCH_PIXELS),
+            network.head(network.embed(self._template(picture, box).planes()), SEARCH_PIXELS),
         )
 
     def _propose(self, crop: Crop) -> tuple[Floats, Floats]:
-        scores, distances = self._head.match(self._network.embed(crop.image))
+        scores, distances = self._head.match(self._network.embed(crop.planes()))
         return crop.boxes_from_distances(distances, STRIDE), scores
 
 
