@@ -1,8 +1,8 @@
 """Trackers' settings: frozen, typed and range-checked, whether they come as values or as text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from difflib import get_close_matches
-from typing import Any, TypeVar, cast, get_args
+from typing import Any, ClassVar, TypeVar, cast, get_args
 
 import msgspec
 import numpy as np
@@ -12,6 +12,9 @@ from aerotrack.errors import InputError
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
     """The base of every settings class. Annotate each field with `about`."""
+
+    unused: ClassVar[Collection[str]] = ()
+    """Inherited fields that would do nothing here, and so are neither shown nor taken."""
 
 
 S = TypeVar("S", bound=Settings)
@@ -36,7 +39,7 @@ def with_defaults(base: type[S], **defaults: Any) -> type[S]:
 
 
 def build_settings(kind: type[S], values: Mapping[str, Any]) -> S:
-    fields = {field.name: field.type for field in msgspec.structs.fields(kind)}
+    fields = {field.name: field.type for field in _offered(kind)}
     checked = {}
     for name, value in values.items():
         if name not in fields:
@@ -53,13 +56,17 @@ def build_settings(kind: type[S], values: Mapping[str, Any]) -> S:
 
 def describe_settings(kind: type[Settings]) -> Iterator[tuple[str, Any, str, str]]:
     """Each setting's name, default, allowed values and meaning."""
-    for field in msgspec.structs.fields(kind):
+    for field in _offered(kind):
         yield field.name, field.default, _allowed(field.type), get_args(field.type)[1].description
 
 
 def suggestion(name: str, known: list[str]) -> str:
     close = get_close_matches(name.lower(), known, n=1)
     return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known) or 'none'}."
+
+
+def _offered(kind: type[Settings]) -> list[msgspec.structs.FieldInfo]:
+    return [field for field in msgspec.structs.fields(kind) if field.name not in kind.unused]
 
 
 def _parsed(text: str, kind: Any) -> Any:

@@ -101,3 +101,9 @@ def test_the_frame_rate_is_followed(name, images, scene):
         )
         travel.append(results[-1].box.centre[0] - results[14].box.centre[0])
     assert travel[0] > 35 > 15 > travel[1]
+
+
+def test_a_setting_that_the_layer_replaces_is_refused():
+    assert aerotrack.create("bacf", scaling="none").settings.scaling == "none"
+    with pytest.raises(aerotrack.AerotrackError, match="no setting 'scaling'"):
+        aerotrack.create("bacf-lt", scaling="none")

@@ -11,8 +11,9 @@ from aerotrack.settings import extended
 from aerotrack.trackers.base import Follower, Tracker
 from aerotrack.trackers.guard import Guarded
 
-# The layer always follows the scale and the aspect with filters.
-_LAYER_SCALING = {"scaling": "fine", "scales": 33, "scale_step": 1.03, "scale_rate": 0.025, "scale_width": 0.5}
+# The layer predicts the place itself, and always follows the scale and the aspect with filters.
+_REPLACED = "scaling", "scale_penalty", "momentum", "between_cells"
+_LAYER_SCALING = {"scales": 33, "scale_step": 1.03, "scale_rate": 0.025, "scale_width": 0.5}
 
 
 class FilterTracker(Tracker):
@@ -33,6 +34,7 @@ def under_the_layer(kind: type[FilterTracker]) -> type[Tracker]:
     class LongTermFilter(LongTermTracker, kind):  # type: ignore[valid-type,misc]
         name = f"{kind.name}-lt"
         settings_class = extended(kind.settings_class, LongTermSettings, **_LAYER_SCALING | kind.layer_defaults)
+        settings_class.unused = _REPLACED
 
         def _core(self, picture: Picture, box: Box) -> FilterCore:
             return FilterCore(picture, box, self.settings, self.design)
