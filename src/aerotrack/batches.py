@@ -152,7 +152,8 @@ def _run(job: _Job) -> tuple[str, str]:
             if _configuration(job.tracker, job.settings, job.both_ways) != job.configuration:
                 raise InputError("The worker's code or libraries differ from those that started the run.")
             planned = plan(open_recording(job.source, threads=1), targets=job.marks, both_ways=job.both_ways)
-            record(planned.steps(partial(create, job.tracker, **job.settings)), [partial(TrackTable, path)])
+            steps = planned.steps(partial(create, job.tracker, **job.settings), images=False)
+            record(steps, [partial(TrackTable, path)])
         except Exception as error:
             failure = str(error) if isinstance(error, AerotrackError) else f"{type(error).__name__}: {error}"
         return path.read_bytes().decode() if path.exists() else "", failure

@@ -23,6 +23,10 @@ class State(StrEnum):
         return repr(self.value)
 
 
+STATES = tuple(State)
+"""For keeping a state as a number: its place here."""
+
+
 def state_for(confidence: float) -> State:
     """For a tracker that has nothing more than its confidence to go by."""
     return State.LOST if confidence < 0.25 else State.UNCERTAIN if confidence < 0.6 else State.TRACKING

@@ -131,6 +131,14 @@ def test_a_saved_track_exports_the_same(folder, command, video, tmp_path):
     assert all(path.read_bytes() == (folder / path.relative_to(tmp_path)).read_bytes() for path in files)
 
 
+def test_frames_without_rows_are_in_a_video_and_not_in_a_data_set(command, video, tmp_path):
+    (tmp_path / "gaps.csv").write_text("frame,x,y,w,h\n2,10,10,30,20\n9,20,10,30,20\n")
+    videos = "--render", "all.mp4", "--close-up", "near.mp4"
+    assert command("export", "gaps.csv", "--source", video, "--export", "yolo=set", "--images", *videos).returncode == 0
+    assert [len(list(open_source(tmp_path / name))) for name in videos[1::2]] == [8, 8]
+    assert sorted(path.stem[-1] for path in tmp_path.glob("set/*/train/*")) == list("2299")
+
+
 def test_our_cvat_file_serves_as_targets(folder, expected, video):
     steps = aerotrack.track(video, tracker="dartcf", targets=folder / "t.xml")
     assert_equal([[step.frame, key, *result.box] for step in steps for key, _, result in step.visible], expected)

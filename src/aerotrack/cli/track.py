@@ -82,7 +82,7 @@ def track(
     )
     new_tracker = partial(create, announced(tracker), **parse_assignments(assignments))
     name = new_tracker().name  # Any compiling is over before the first frame is read.
-    with progress(planned.steps(new_tracker), planned.length, "Tracking") as steps:
+    with progress(planned.steps(new_tracker, request.needs_pixels), planned.length, "Tracking") as steps:
         record(steps, request.openers(frames.fps, frames.length), lambda summary: say(f"{name}: {summary}"))
     if request.paths:
         say(f"Wrote {', '.join(map(str, request.paths))}")

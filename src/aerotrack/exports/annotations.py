@@ -10,7 +10,8 @@ UNLABELLED = "target"
 
 def rounded(box: Box) -> Box:
     """As the CSV has it, so that an export is the same from a run and from its saved track."""
-    return Box(round(box.x, 2), round(box.y, 2), max(round(box.w, 2), 0.01), max(round(box.h, 2), 0.01))
+    x, y, w, h = box  # Rounding to a whole number is several times as fast as rounding to decimals.
+    return Box(round(x * 100) / 100, round(y * 100) / 100, (round(w * 100) or 1) / 100, (round(h * 100) or 1) / 100)
 
 
 def class_name(target: Target) -> str:

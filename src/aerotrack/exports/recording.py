@@ -10,7 +10,7 @@ from typing import Protocol
 from aerotrack.boxes import Box
 from aerotrack.results import State
 from aerotrack.threads import Behind
-from aerotrack.tracking.steps import Step
+from aerotrack.tracking.steps import Filler, Step
 
 
 class Sink(Protocol):
@@ -31,6 +31,18 @@ class InBackground:
     def close(self) -> None:
         with closing(self._sink):
             self._thread.finish()
+
+
+class WithoutFillers:
+    def __init__(self, opener: Callable[[], Sink]) -> None:
+        self._sink = opener()
+
+    def add(self, step: Step) -> None:
+        if not isinstance(step, Filler):
+            self._sink.add(step)
+
+    def close(self) -> None:
+        self._sink.close()
 
 
 @dataclass

@@ -11,7 +11,7 @@ from aerotrack.exports.cvat import CvatVideo
 from aerotrack.exports.diagnostics import DiagnosticsPlot, check_plot_name
 from aerotrack.exports.frames import FrameImages, check_frame_folder
 from aerotrack.exports.mot import MotText
-from aerotrack.exports.recording import InBackground, Sink
+from aerotrack.exports.recording import InBackground, Sink, WithoutFillers
 from aerotrack.exports.records import FieldOfView, JsonLines
 from aerotrack.exports.render import Rendering
 from aerotrack.exports.table import TrackTable
@@ -83,17 +83,16 @@ class Request:
             "yolo": yolo.YoloFolder,
             "coco": coco.CocoFile,
         }
-        slow: list[Callable[[], Sink]] = [partial(FrameImages, folder) for folder in self._image_folders()]
-        if self.render:
-            slow.append(partial(Rendering, self.render, fps))
+        annotations: list[Callable[[], Sink]] = [partial(kinds[name], path) for name, path in self.exports]
+        annotations += [partial(InBackground, partial(FrameImages, folder)) for folder in self._image_folders()]
+        if self.diagnostics:
+            annotations.append(partial(DiagnosticsPlot, self.diagnostics))
+        videos: list[Callable[[], Sink]] = [partial(Rendering, self.render, fps)] if self.render else []
         if self.close_up:
             from aerotrack.exports.close_up import CloseUp
 
-            slow.append(partial(CloseUp, self.close_up, fps))
-        quick: list[Callable[[], Sink]] = [partial(kinds[name], path) for name, path in self.exports]
-        if self.diagnostics:
-            quick.append(partial(DiagnosticsPlot, self.diagnostics))
-        return quick + [partial(InBackground, opener) for opener in slow]
+            videos.append(partial(CloseUp, self.close_up, fps))
+        return [*(partial(WithoutFillers, each) for each in annotations), *(partial(InBackground, v) for v in videos)]
 
     def _paths_of(self, wanted: str) -> list[Path]:
         return [path for name, path in self.exports if path and name == wanted]

@@ -15,15 +15,14 @@ from aerotrack.exports.annotations import rounded
 from aerotrack.exports.lines import LineFile
 from aerotrack.media.source import Frame, Recording
 from aerotrack.outputs import as_spreadsheet_text
-from aerotrack.results import Result, State
+from aerotrack.results import STATES, Result, State
 from aerotrack.tables import Row, read_rows
 from aerotrack.text import TRACK_MEGABYTES
 from aerotrack.threads import ahead
 from aerotrack.tracking.mark_files import box_of
-from aerotrack.tracking.steps import Step, Target
+from aerotrack.tracking.steps import Filler, Step, Target
 
 COLUMNS = ("frame", "time", "id", "label", "x", "y", "w", "h", "confidence", "state")
-_STATES = tuple(State)
 
 
 class TrackTable(LineFile):
@@ -70,26 +69,30 @@ class SavedTrack:
         for chosen in np.split(self._order, self._starts):
             rows = self._rows[chosen].tolist()
             targets = [
-                Target(int(key), self._labels[int(label)], Result(Box(x, y, w, h), confidence, _STATES[int(state)]))
+                Target(int(key), self._labels[int(label)], Result(Box(x, y, w, h), confidence, STATES[int(state)]))
                 for _, key, _, label, x, y, w, h, confidence, state in rows
             ]
             yield Step(int(rows[0][0]), rows[0][2], blank, targets)
 
 
 def with_images(steps: Iterable[Step], source: Recording) -> Iterator[Step]:
+    """Frames between the steps come too, as fillers, so that a video of them has no holes."""
     frames: Iterator[Frame] | None = None
     for step in steps:
         frames = frames or ahead(source.forwards(step.frame))
-        frame = next((frame for frame in frames if frame.number == step.frame), None)
-        if frame is None:
+        for frame in frames:
+            if frame.number == step.frame:
+                yield step._replace(time=frame.time, image=frame.image)
+                break
+            yield Filler(frame.number, frame.time, frame.image, [])
+        else:
             raise InputError(f"The track has a frame {step.frame}, and the source has not. Is it the right source?")
-        yield step._replace(time=frame.time, image=frame.image)
 
 
 def _result(row: Row) -> tuple[float, ...]:
     box, confidence, state = box_of(row), row.number("confidence"), row.text("state").lower() or State.TRACKING
     if box is None:
         raise row.fault("the box is missing. To leave a frame out, delete its row or set its state to lost")
-    if state not in _STATES:
+    if state not in STATES:
         raise row.fault(f"the state {state[:40]!r} is not one of {', '.join(State)}")
-    return *box, 1.0 if confidence is None else confidence, _STATES.index(state)
+    return *box, 1.0 if confidence is None else confidence, STATES.index(state)

@@ -5,7 +5,7 @@ import numpy as np
 from aerotrack.arrays import Complexes, Floats, Pair
 from aerotrack.boxes import Box
 from aerotrack.parts.camera import Similarity
-from aerotrack.results import Result, State
+from aerotrack.results import STATES, Result
 from aerotrack.scanning.association import Indices, best_pairs, nearby
 from aerotrack.scanning.detections import MAX_DETECTIONS, Detections
 from aerotrack.scanning.particles import Particles
@@ -108,15 +108,12 @@ class PhdTracker:
         self._tracks = tracks[alive]
         self._particles.keep(alive)
         return [
-            Target(key, label, Result(Box(*box), sure, _STATES[state]))
+            Target(key, label, Result(Box(*box), sure, STATES[state]))
             for key, label, box, sure, state in zip(*columns, strict=True)
         ]
 
     def _errors(self, sides: Floats) -> Floats:
         return np.maximum(self._settings.jitter * sides, _LEAST_ERROR)
-
-
-_STATES = State.TRACKING, State.UNCERTAIN, State.LOST
 
 
 def _side(sizes: Floats) -> Floats:

@@ -6,12 +6,11 @@ import numpy as np
 
 from aerotrack.arrays import Floats
 from aerotrack.boxes import Box
-from aerotrack.results import Result, State
+from aerotrack.results import STATES, Result, State
 from aerotrack.studio.store import Store
 from aerotrack.studio.work import Stretch, Work
 from aerotrack.tracking.steps import Target
 
-STATES = State.TRACKING, State.UNCERTAIN, State.LOST
 ABSENT, PENDING, NOTHING = 3, 4, 5
 """Further codes of a frame, after the states' places."""
 _TIMELINE_BINS = 1000

@@ -2,11 +2,14 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+import numpy as np
 
 from aerotrack.boxes import Box
 from aerotrack.media.source import Frame, Recording
-from aerotrack.results import Result, State
+from aerotrack.results import STATES, Result
 from aerotrack.threads import ahead
 from aerotrack.tracking.group import Group
 from aerotrack.tracking.marks import Mark
@@ -15,10 +18,20 @@ from aerotrack.tracking.steps import Step, Target
 Preparation = Callable[[Iterable[Frame]], Iterable[Frame]]
 
 
+def frames_between(source: Recording, start: int, stop: int, blank: bool) -> Iterator[Frame]:
+    """From `start` up to `stop`. If they may be `blank`, only the first is decoded, for its size."""
+    if start >= stop:
+        return
+    frames = islice(source.forwards(start), stop - start)
+    if not blank:
+        yield from frames
+        return
+    image, times = np.zeros_like(next(frames).image), source.times()
+    yield from (Frame(number, times[number], image) for number in range(start, stop))
+
+
 class Earlier:
     """Keeps 64 bytes a result, and no frames."""
-
-    _STATES = tuple(State)
 
     def __init__(self) -> None:
         self._stack, self._labels = array("d"), dict[int, str]()
@@ -32,16 +45,14 @@ class Earlier:
             starting = firsts.get(frame.number, [])
             for key, _, result in group.step(frame, starting).targets:
                 if all(mark.id != key for mark in starting):
-                    self._stack.extend(
-                        [*result.box, result.confidence, self._STATES.index(result.state), key, frame.number]
-                    )
+                    self._stack.extend([*result.box, result.confidence, STATES.index(result.state), key, frame.number])
 
     def added_to(self, step: Step) -> Step:
         while self._stack and self._stack[-1] == step.frame:
             *box, confidence, state, key, _ = self._stack[-8:]
             del self._stack[-8:]
             step.targets.append(
-                Target(int(key), self._labels[int(key)], Result(Box(*box), confidence, self._STATES[int(state)]))
+                Target(int(key), self._labels[int(key)], Result(Box(*box), confidence, STATES[int(state)]))
             )
             step.targets.sort(key=lambda target: target.id)
         return step

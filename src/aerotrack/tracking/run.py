@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +17,7 @@ from aerotrack.media.source import Frame, Recording
 from aerotrack.outputs import PathLike
 from aerotrack.threads import ahead
 from aerotrack.trackers.registry import DEFAULT, create, resolved
-from aerotrack.tracking.backwards import Earlier, Preparation
+from aerotrack.tracking.backwards import Earlier, Preparation, frames_between
 from aerotrack.tracking.deblurring import deblurred
 from aerotrack.tracking.group import Group, NewTracker
 from aerotrack.tracking.mark_files import read_marks
@@ -46,19 +47,21 @@ class Plan:
             return None
         return int(min(self.source.length, self.end.value + 1 if self.end else self.source.length) - self.start.value)
 
-    def steps(self, new_tracker: NewTracker) -> Iterator[Step]:
+    def steps(self, new_tracker: NewTracker, images: bool = True) -> Iterator[Step]:
+        """Without `images`, frames that were tracked backwards are not decoded again, and their steps are blank."""
         earlier = Earlier()
         prepared: Preparation = deblurred if self.deblur else iter
         if isinstance(self.source, LiveSource):
             frames: Iterable[Frame] = prepared(frame for frame in self.source if not self.start.is_after(frame))
             marks = self.marks
         else:
-            marks = _from_latest_before(self.marks, int(self.start.value))
+            start = int(self.start.value)
+            marks = _from_latest_before(self.marks, start)
             if self.both_ways:
-                earlier.track(
-                    self.source, self.marks, int(self.start.value), Group(new_tracker, self.independent), prepared
-                )
-            frames = ahead(prepared(self.source.forwards(min(marks[0].frame, int(self.start.value)))))
+                earlier.track(self.source, self.marks, start, Group(new_tracker, self.independent), prepared)
+            before = frames_between(self.source, start, marks[0].frame, blank=not images)
+            after = prepared(self.source.forwards(marks[0].frame))
+            frames = ahead(chain(prepared(before) if images else before, after))
         waiting, group, count, last = deque(marks), Group(new_tracker, self.independent), 0, None
         for last in frames:
             if self.end and self.end.is_before(last):

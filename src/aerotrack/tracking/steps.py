@@ -35,3 +35,7 @@ class Step(NamedTuple):
     @property
     def size(self) -> tuple[int, int]:
         return self.image.shape[1], self.image.shape[0]
+
+
+class Filler(Step):
+    """A frame of which a saved track says nothing. Videos show it, and annotations must not call it empty."""
