@@ -5,11 +5,11 @@ import re
 from aerotrack.datasets.model import Sequence
 from aerotrack.errors import InputError
 from aerotrack.media.folder import FrameFiles, list_frames
-from aerotrack.media.source import Source
+from aerotrack.media.source import Recording
 from aerotrack.media.video import VideoFile
 
 
-def open_footage(sequence: Sequence) -> Source:
+def open_footage(sequence: Sequence) -> Recording:
     """Decodes on one thread, so that a job takes one core. A single box means that the rest are withheld."""
     footage, count = sequence.footage, len(sequence.truth)
     if footage.path.is_file():

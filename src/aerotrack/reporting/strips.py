@@ -16,12 +16,10 @@ from aerotrack.evaluation.footage import open_footage
 from aerotrack.evaluation.scoring import Score
 from aerotrack.evaluation.stored_run import Standings
 from aerotrack.exports.render import viewable
-from aerotrack.media.folder import FrameFiles, read_image
-from aerotrack.media.source import Source
 from aerotrack.reporting.figures import Plot, line_style
 from aerotrack.reporting.tables import ranked
 
-_STRIPS, _FRAMES, _TRACKERS = 4, 5, 4
+_STRIPS, _TRACKERS = 4, 4
 
 
 def strips(standings: Standings) -> Iterator[Plot]:
@@ -46,7 +44,9 @@ def _strip(scores: list[Score], failing: Score, index: int) -> Plot:
     figure.suptitle(f"{failing.tracker} on {sequence.name}: AUC {auc:.3f} ({failing.protocol})")
     styles = [{"color": "white", "linestyle": ":"}, *map(line_style, range(len(scores)))]
     tracks = [sequence.truth, *(score.starts[0][index].boxes for score in scores)]
-    for place, (number, image) in enumerate(_images(open_footage(sequence), numbers), start=1):
+    footage = open_footage(sequence)
+    frames = (frame for number in numbers for frame in islice(footage.forwards(number), 1))
+    for place, (number, _, image, _) in enumerate(frames, start=1):
         axes = figure.add_subplot(1, len(numbers), place, title=f"frame {number}")
         boxes = np.array([track[number] for track in tracks]) - [origin, origin, 0, 0]
         _show(axes, image, boxes[[0, 1 + scores.index(failing)]])
@@ -63,13 +63,7 @@ def _telling_frames(overlaps: Floats) -> list[int]:
     filled = np.where(np.isnan(overlaps), np.nanmean(overlaps), overlaps)
     turn, last = int(np.cumsum(filled - filled.mean()).argmax()), len(overlaps) - 1
     gap = max(last // 25, 1)
-    return sorted(set(np.clip([0, turn - gap, turn + 1, turn + 2 * gap, last], 0, last).tolist()))[:_FRAMES]
-
-
-def _images(source: Source, numbers: list[int]) -> Iterator[tuple[int, Image]]:
-    if isinstance(source, FrameFiles):
-        return ((number, read_image(source.files[number])) for number in numbers)
-    return ((frame.number, frame.image) for frame in islice(source, numbers[-1] + 1) if frame.number in numbers)
+    return sorted(set(np.clip([0, turn - gap, turn + 1, turn + 2 * gap, last], 0, last).tolist()))
 
 
 def _show(axes: Axes, image: Image, boxes: Floats) -> None:

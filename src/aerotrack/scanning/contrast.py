@@ -1,5 +1,8 @@
 """Small bright or dark targets, by their relative local contrast against the clutter round them."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import cv2
 import numpy as np
 
@@ -25,20 +28,18 @@ class ContrastDetector:
 
     def detect(self, grey: Image, motion: Similarity, seconds: float) -> Detections:
         low, high = np.percentile(grey[::8, ::8], [1, 99]) if grey.dtype == np.uint16 else (0, 255)
-        span, found = max(float(high - low), 32), []
-        for inverted in self._inversions:
-            values = (~grey if inverted else grey).astype(np.uint16)
-            np.copyto(values, 0, where=self._ignored)
-            contrast = rlcm(values, _PEDESTAL * span)
-            least = _STRONG_RATIO * self._weak / (1 - self._weak)
-            summits = (contrast == cv2.dilate(contrast, np.ones((CELL, CELL), np.uint8))) & (
-                contrast >= least * span * _FLOOR
-            )
-            found.append(
-                np.array(_targets(values, self._ignored, contrast, summits, span * _FLOOR, least)).reshape(-1, 5)
-            )
-        rows = np.concatenate(found)
+        find = partial(self._find, grey, max(float(high - low), 32))
+        with ThreadPoolExecutor() as pool:  # The polarities are independent, and the kernels release the GIL.
+            rows = np.concatenate(list(pool.map(find, self._inversions)))
         return Detections(rows[:, :4], rows[:, 4] / (rows[:, 4] + _STRONG_RATIO))
+
+    def _find(self, grey: Image, span: float, inverted: bool) -> Floats:
+        values = (~grey if inverted else grey).astype(np.uint16)
+        np.copyto(values, 0, where=self._ignored)
+        contrast, least = rlcm(values, _PEDESTAL * span), _STRONG_RATIO * self._weak / (1 - self._weak)
+        summits = contrast == cv2.dilate(contrast, np.ones((CELL, CELL), np.uint8))
+        summits &= contrast >= least * span * _FLOOR
+        return np.array(_targets(values, self._ignored, contrast, summits, span * _FLOOR, least)).reshape(-1, 5)
 
 
 @kernel("UniTuple(f8, 2)(u2[:,::1], b1[:,::1], intp, intp, f8)")
