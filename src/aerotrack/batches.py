@@ -22,7 +22,8 @@ from aerotrack.tables import read_rows
 from aerotrack.trackers.registry import DEFAULT, create, resolved, tracker_class
 from aerotrack.tracking.mark_files import MARK_COLUMNS, marks_of
 from aerotrack.tracking.marks import Mark
-from aerotrack.tracking.run import plan
+from aerotrack.tracking.plans import plan
+from aerotrack.tracking.run import run
 
 
 @dataclass(frozen=True)
@@ -152,7 +153,7 @@ def _run(job: _Job) -> tuple[str, str]:
             if _configuration(job.tracker, job.settings, job.both_ways) != job.configuration:
                 raise InputError("The worker's code or libraries differ from those that started the run.")
             planned = plan(open_recording(job.source, threads=1), targets=job.marks, both_ways=job.both_ways)
-            steps = planned.steps(partial(create, job.tracker, **job.settings), images=False)
+            steps = run(planned, partial(create, job.tracker, **job.settings), images=False)
             record(steps, [partial(TrackTable, path)])
         except Exception as error:
             failure = str(error) if isinstance(error, AerotrackError) else f"{type(error).__name__}: {error}"

@@ -21,7 +21,8 @@ from aerotrack.boxes import overlap
 from aerotrack.errors import InputError
 from aerotrack.media.feeds import public_name
 from aerotrack.media.opening import open_source
-from aerotrack.tracking.run import plan
+from aerotrack.tracking.plans import plan
+from aerotrack.tracking.run import run
 
 BOX = publisher.SCENE.box(0)
 PATH = [publisher.SCENE.box(number) for number in range(publisher.SCENE.length)]
@@ -91,7 +92,7 @@ def test_a_slow_tracker_gets_the_newest_frame_and_is_told_of_the_drops(rtsp):
         return update(picture)
 
     tracker.update = slow_update
-    steps = list(islice(plan(source, BOX).steps(lambda: tracker), 12))
+    steps = list(islice(run(plan(source, BOX), lambda: tracker), 12))
     assert max(newest - step.frame for newest, step in zip(behind, steps[1:], strict=True)) <= 2
     assert sum(step.dropped for step in steps) == steps[-1].frame - steps[0].frame - 11 > 30
     assert gaps[2:] == pytest.approx([(step.dropped + 1) / 30 for step in steps[3:]], abs=0.01)

@@ -15,7 +15,8 @@ from aerotrack.parts.click import box_at
 from aerotrack.parts.picture import Picture
 from aerotrack.tracking.group import Group
 from aerotrack.tracking.mark_files import read_marks
-from aerotrack.tracking.run import plan
+from aerotrack.tracking.plans import plan
+from aerotrack.tracking.run import run
 
 
 def track(video, *arguments, **options):
@@ -44,8 +45,8 @@ def test_both_ways_gives_every_frame_in_order(video, scene, span, first):
 @pytest.mark.parametrize("span", [{"start": 17}, {"at": 17, "start": 4, "end": 9}, {"start": 29, "deblur": True}])
 def test_both_ways_gives_the_same_track_without_images(video, scene, span):
     planned = plan(open_source(video), scene.box(17), both_ways=True, **span)
-    runs = (planned.steps(lambda: aerotrack.create("dartcf"), images) for images in (True, False))
-    with_images, without = ([(step.frame, step.time, step.size, step.targets) for step in run] for run in runs)
+    runs = (run(planned, lambda: aerotrack.create("dartcf"), images) for images in (True, False))
+    with_images, without = ([(step.frame, step.time, step.size, step.targets) for step in steps] for steps in runs)
     assert with_images == without
 
 

@@ -66,7 +66,7 @@ def track(
     from aerotrack.media.live import LiveSource
     from aerotrack.media.opening import open_source
     from aerotrack.trackers.registry import create
-    from aerotrack.tracking.run import plan
+    from aerotrack.tracking.plans import plan
 
     boxes = [parse_numbers("--box", text, "four numbers, as X,Y,W,H", 4) for text in box or []]
     points = [parse_numbers("--point", text, "two numbers, as X,Y", 2) for text in point or []]
@@ -82,7 +82,9 @@ def track(
     )
     new_tracker = partial(create, announced(tracker), **parse_assignments(assignments))
     name = new_tracker().name  # Any compiling is over before the first frame is read.
-    with progress(planned.steps(new_tracker, request.needs_pixels), planned.length, "Tracking") as steps:
+    from aerotrack.tracking.run import run
+
+    with progress(run(planned, new_tracker, request.needs_pixels), planned.length, "Tracking") as steps:
         record(steps, request.openers(frames.fps, frames.length), lambda summary: say(f"{name}: {summary}"))
     if request.paths:
         say(f"Wrote {', '.join(map(str, request.paths))}")
