@@ -87,3 +87,13 @@ def test_blur_is_undone_and_a_sharp_frame_is_left_alone(shared):
     _, sharp, restored = deblurred(Frame(n, n, image) for n, image in enumerate([*views[:2], smeared]))
     assert sharp.image is views[1]
     assert cv2.PSNR(restored.image, views[2]) > cv2.PSNR(smeared, views[2]) + 1.5
+
+
+def test_a_mostly_grey_colour_view_is_not_taken_for_thermal():
+    tinted = np.dstack([textured(240, 160)[..., 0] // 2] * 3) + np.uint8([0, 3, 6])
+    verge = tinted.copy()
+    verge[:24, :, 1] += 30
+    for frame, detector in (tinted, "rlcm"), (verge, "motion"):
+        scanner = aerotrack.Scanner()
+        scanner.update(frame)
+        assert scanner.detector == detector

@@ -68,7 +68,8 @@ class Scanner:
 
 def _suited_to(picture: Picture) -> str:
     sample = np.atleast_3d(picture.pixels[::8, ::8])[..., :3]
-    return "rlcm" if np.ptp(sample, axis=2).mean() < _GREYISH * (257 if sample.dtype == np.uint16 else 1) else "motion"
+    colourfulness = np.percentile(np.ptp(sample, axis=2), 90)  # Roads and water are grey too, but seldom all of a view.
+    return "rlcm" if colourfulness < _GREYISH * (257 if sample.dtype == np.uint16 else 1) else "motion"
 
 
 def _as_mask(ignore: PathLike | Image) -> Image:
