@@ -63,6 +63,8 @@ def checked_box(values: Iterable[float], frame_size: tuple[int, int]) -> Box:
         fault = "has no area"
     elif box.x >= width or box.y >= height or box.x + box.w <= 0 or box.y + box.h <= 0:
         fault = "lies wholly outside the frame"
+    elif min(box) >= 0 and max(box) <= 1 and max(box.size) < 1:
+        fault = "seems to be in shares of the frame, not in pixels"
     elif box.w > 4 * width or box.h > 4 * height:
         fault = "is over four times as large as the frame"
     else:

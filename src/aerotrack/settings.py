@@ -61,7 +61,7 @@ def describe_settings(kind: type[Settings]) -> Iterator[tuple[str, Any, str, str
 
 
 def suggestion(name: str, known: list[str]) -> str:
-    close = get_close_matches(name.lower(), known, n=1)
+    close = [each for each in known if each.endswith(f"-{name.lower()}")] or get_close_matches(name.lower(), known, n=1)
     return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known) or 'none'}."
 
 

@@ -60,6 +60,7 @@ def test_a_label_stays_text(command, video, tmp_path):
     ("arguments", "message"),
     [(["--box", "1,2,3"], "four numbers"), (["--box", "900,0,5,5"], "640x360"), (["--tracker", "x"], "no tracker"),
      (["--set", "padding"], "KEY=VALUE"), (["--set", "padding=0"], "padding"), (["--render", "a.gif"], ".mp4"),
+     (["-o", "a.MP4"], "--render"), (["--tracker", "csrt"], "opencv-csrt?"), (["--box", ".4,.4,.1,.1"], "shares"),
      (["--render", "no/a.mp4"], "does not exist"), (["--diagnostics", "kept.csv"], "same name")],
 )  # fmt: skip
 def test_bad_arguments_are_named_and_cost_no_file(command, video, tmp_path, arguments, message):
@@ -135,6 +136,12 @@ def test_demo_scores_well_and_keeps_an_earlier_video(command, tmp_path):
 def test_list_shows_trackers_and_settings(command):
     assert "dartcf" in command("list").stdout
     assert "0.0229" in command("list", "dartcf").stdout
+
+
+def test_a_mistake_in_the_arguments_needs_no_kernels(command, video):
+    done = command("track", video, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "Say what to track" in done.stderr
+    assert "numba" not in done.stderr
 
 
 def test_importing_and_help_load_nothing_heavy():

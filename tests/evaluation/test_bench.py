@@ -45,6 +45,7 @@ def test_results_are_plain_text_equal_to_tracking_directly(reference, clip_set):
     assert len(np.loadtxt(reference / "clips/dartcf/times/clip2_time.txt")) == len(truth)
     [score] = aerotrack.score(clip_set, reference / "clips/dartcf")
     assert min(score.auc, score.long_term.f_score) > 0.75
+    assert {each.tracker: each.auc for each in aerotrack.score(clip_set, reference)}["dartcf"] == score.auc
 
 
 def test_real_images_are_tracked_from_zero_and_stored_from_one(shared, command, tmp_path):
@@ -87,6 +88,7 @@ def test_an_edited_tracker_is_run_again(clip_set, command, tmp_path):
     arguments = ["bench", clip_set, "--sequences", "clip0", "--tracker", "mine:Still", "-o", "run"]
     assert "1 results computed" in command(*arguments).stderr
     assert "1 reused" in command(*arguments).stderr
+    assert command("track", clip_set / "clip0/video.mp4", "--box", "9,9,9,9", "--tracker", "mine.py:Still").stdout
     source.write_text(source.read_text() + "\n# Edited.\n")
     assert "1 results computed" in command(*arguments).stderr
 

@@ -64,7 +64,7 @@ def bench(
 
 def score(
     dataset: Annotated[Path, typer.Argument(help="A data set as downloaded. Its images are not needed.")],
-    results: Annotated[list[Path], typer.Argument(help="A folder of text or MATLAB results for each tracker.")],
+    results: Annotated[list[Path], typer.Argument(help="Folders of text or MATLAB results, or a run of bench.")],
     protocol: Protocol = "official",
     sequences: Sequences = None,
     annotations: Annotations = None,

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aerotrack.arrays import Floats, Pair
-from aerotrack.datasets.model import Dataset
+from aerotrack.datasets.model import Dataset, subfolders
 from aerotrack.datasets.opening import open_dataset
 from aerotrack.errors import InputError
 from aerotrack.evaluation.long_term import Judged, LongTerm, judge, long_term
+from aerotrack.evaluation.manifest import file_name
 from aerotrack.evaluation.protocols import PROTOCOLS, Curves, mean_curves
 from aerotrack.evaluation.receipts import check_one_configuration
 from aerotrack.evaluation.results_folder import Track, read_tracks, start_folders
@@ -125,11 +126,17 @@ def score(
 ) -> list[Score]:
     """Score each folder of results against a data set, which needs no images."""
     opened = open_dataset(dataset, sequences, annotations)
-    folders = [Path(folder) for folder in results]
+    folders = [found for folder in results for found in _results_in(Path(folder), opened)]
     return [
         score_folders(name, opened, start_folders(folder), protocol)
         for name, folder in zip(folder_names(folders), folders, strict=True)
     ]
+
+
+def _results_in(folder: Path, dataset: Dataset) -> list[Path]:
+    """A run stands for its trackers on this data set."""
+    in_a_run = subfolders(folder / file_name(dataset.name)) if (folder / "run.json").exists() else []
+    return in_a_run or [folder]
 
 
 def folder_names(folders: list[Path], taken: Iterable[str] = ()) -> list[str]:

@@ -20,6 +20,7 @@ from aerotrack.outputs import check_distinct, check_outputs
 
 FORMATS = "csv", "jsonl", "mot", "cvat", "yolo", "coco"
 _STREAMED = "csv", "jsonl", "mot"
+_VIDEOS = ".mp4", ".m4v", ".mov", ".mkv", ".avi", ".webm"
 _BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".xml": "cvat", ".json": "coco"}
 
 Export = tuple[str, Path | None]
@@ -28,7 +29,10 @@ Export = tuple[str, Path | None]
 
 def export_for(path: Path | None, name: str | None) -> Export:
     """Without a format's name, the path's suffix decides."""
-    chosen = name.strip().lower() if name else _BY_SUFFIX.get(path.suffix.lower() if path else "", "csv")
+    suffix = path.suffix.lower() if path else ""
+    if not name and suffix in _VIDEOS:
+        raise InputError(f"-o writes the track as text, and {path} names a video. For a video, use --render.")
+    chosen = name.strip().lower() if name else _BY_SUFFIX.get(suffix, "csv")
     if chosen not in FORMATS:
         raise InputError(f"There is no format {name!r}. Choose from: {', '.join(FORMATS)}.")
     if path is None and chosen not in _STREAMED:

@@ -41,9 +41,10 @@ def tracker_class(name: str) -> Any:
         return under_the_layer(tracker_class(short))
     if entry := built_in.get(known):
         return resolve_name(f"aerotrack.trackers.{entry.location}")
-    location = name if ":" in name else plugins().get(name)
+    location = name.replace(".py:", ":") if ":" in name else plugins().get(name)
     if location is None:
-        raise InputError(f"There is no tracker {name!r}. {suggestion(name, [DEFAULT, *built_in, *plugins()])}")
+        hint = suggestion(name, [DEFAULT, *built_in, *plugins()])
+        raise InputError(f"There is no tracker {name!r}. {hint} One of your own is named module:Class.")
     try:
         return resolve_name(location)
     except (ImportError, AttributeError, ValueError, SyntaxError) as error:
