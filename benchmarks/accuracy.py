@@ -6,6 +6,7 @@ python benchmarks/accuracy.py SHARED STARTS NAME...
 import csv
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,9 @@ from timing import print_row
 
 import aerotrack
 from aerotrack.boxes import overlap
+from aerotrack.evaluation.stored_run import Standings
+from aerotrack.reporting import figures
+from aerotrack.trackers import catalogue
 
 PUBLISHED_AS = {
     "arcf": "arcf-hc",
@@ -60,7 +64,7 @@ def with_thermal_and_losses(shared, names, starts):
         "Well-tracked called lost",
         header=True,
     )
-    sets = (scored(shared / "clips" / kind, names, starts) for kind in ("aerial", "thermal"))
+    sets = [scored(shared / "clips" / kind, names, starts) for kind in ("aerial", "thermal")]
     for name, aerial, thermal in zip(names, *sets, strict=True):
         pairs = [
             p
@@ -79,9 +83,27 @@ def with_thermal_and_losses(shared, names, starts):
             f"{lost[np.isnan(overlaps)].mean():.0%}",
             f"{lost[overlaps > 0.5].mean():.1%}",
         )
+    by_name = dict(zip(names, sets[0], strict=True))
+    if layered := [name for name in names if name.removesuffix("-lt") in by_name.keys() - {name}]:
+        print()
+        for name in layered:
+            print(f"`{name}` is 0.1 below its core on: {setbacks(by_name[name], by_name[name.removesuffix('-lt')])}")
+        plot_calibration([replace(by_name[name], tracker=name) for name in layered])
+
+
+def setbacks(layered, core):
+    pairs = ((clip, curves.auc, core.by_sequence[clip].auc) for clip, curves in layered.by_sequence.items())
+    worse = [f"{clip} ({ours:.2f} against {plain:.2f})" for clip, ours, plain in pairs if ours < plain - 0.1]
+    return ", ".join(worse) or "no clip"
+
+
+def plot_calibration(scores):
+    with figures.style():
+        figure = dict(figures.plots(Standings(scores[0].dataset, scores)))["calibration"]
+        figure.savefig(Path(__file__).parents[1] / "docs/calibration.png", dpi=100)
 
 
 if __name__ == "__main__":
     shared, starts, *names = sys.argv[1:]
-    table = with_thermal_and_losses if names[0].endswith("-lt") or names == ["sam2"] else against_published
+    table = with_thermal_and_losses if names[0] in catalogue.RECOMMENDED else against_published
     table(Path(shared), names, int(starts))

@@ -1,17 +1,21 @@
 """Long-term behaviour on real clips edited in code: a row for each tracker and edit.
 
-python benchmarks/edited_clips.py CLIPS nanotrack-lt dartcf-lt
+python benchmarks/edited_clips.py CLIPS nanotrack-lt nanotrack-lt,sketches=off
 """
 
-import argparse
-from collections import defaultdict
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import chain, product
 from pathlib import Path
 
 import numpy as np
 from edits import EDITS, edited
+from timing import print_row
 
 import aerotrack
 from aerotrack.boxes import Box, overlap
+from aerotrack.cli.options import parse_assignments
 from aerotrack.evaluation.starts import jittered
 
 CLIPS = ["boat9", "car14", "car16_2", "group1_3", "group1_4", "group2_2", "truck4_2", "wakeboard5"]
@@ -28,29 +32,31 @@ def outcome(tracker, shots, box):
     return [np.median(overlaps[-10:]) > 0.3], lost[np.isnan(overlaps)], lost[overlaps > 0.5]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clips", type=Path)
-    parser.add_argument("trackers", nargs="+")
-    parser.add_argument("--off", help="a mechanism to switch off, such as sketches")
-    arguments = parser.parse_args()
-    settings = {arguments.off: False} if arguments.off else {}
-    outcomes = defaultdict(list)
-    for edit in EDITS:
-        for clip in CLIPS:
-            shots = edited(arguments.clips / clip, edit)
-            for name in arguments.trackers:
-                boxes = [jittered(Box(*shots[0].box), clip, start) for start in STARTS]
-                outcomes[name, edit] += [outcome(aerotrack.create(name, **settings), shots, box) for box in boxes]
-    print("| Tracker | Edit | Ends on the target | Absent flagged | Well-tracked flagged |\n|---|---|---|---|---|")
-    for name in arguments.trackers:
-        outcomes[name, "all"] = [each for edit in EDITS for each in outcomes[name, edit]]
-        for edit in [*EDITS, "all"]:
-            columns = map(np.concatenate, zip(*outcomes[name, edit], strict=True))
-            print(
-                f"| {name} | {edit} | {' | '.join(f'{flags.mean():.1%}' if len(flags) else '' for flags in columns)} |"
-            )
+def outcomes(clips, specifications, edit, clip):
+    """For each tracker, from each start."""
+    shots, found = edited(clips / clip, edit), []
+    boxes = [jittered(Box(*shots[0].box), clip, start) for start in STARTS]
+    for name, *settings in (specification.split(",") for specification in specifications):
+        tracker = aerotrack.create(name, **parse_assignments(settings))
+        found.append([outcome(tracker, shots, box) for box in boxes])
+    return found
+
+
+def shares(runs):
+    columns = map(np.concatenate, zip(*runs, strict=True))
+    return [f"{flags.mean():.1%}" if len(flags) else "" for flags in columns]
+
+
+def main(clips, *specifications):
+    cases = list(product(EDITS, CLIPS))
+    with ProcessPoolExecutor() as pool:
+        results = list(pool.map(partial(outcomes, Path(clips), specifications), *zip(*cases, strict=True)))
+    print_row("Tracker", "Edit", "Ends on the target", "Absent called lost", "Well-tracked called lost", header=True)
+    for place, name in enumerate(specifications):
+        for wanted in ["all"] if "," in name else [*EDITS, "all"]:
+            chosen = (found[place] for (edit, _), found in zip(cases, results, strict=True) if wanted in (edit, "all"))
+            print_row(f"`{name}`", wanted, *shares(chain.from_iterable(chosen)))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -2,8 +2,8 @@
 
 python benchmarks/figures.py SHARED [SECTION ...]
 
-All sections take about three hours on two cores. It needs the dev extra, OpenCV's contrib wheel, Chromium, the weights,
-and the environment that .ci/readers makes. With the section `none`, it only brings the other pages into step.
+All sections take about an hour and a half on two cores. It needs the dev extra, OpenCV's contrib wheel, Chromium,
+the weights, and the environment that .ci/readers makes. The section `none` only brings the other pages into step.
 """
 
 import os
@@ -21,6 +21,13 @@ PAGE = ROOT / "docs/figures.md"
 HAND_CRAFTED = " ".join(name for name in catalogue.HAND_CRAFTED if name != "dartcf")
 OURS = "nanotrack-lt nanotrack dartcf-lt dartcf"
 DEEP = " ".join(catalogue.DEEP_FEATURES)
+HEADLINE = {
+    "nanotrack-lt": "2.6 MB of weights",
+    "dartcf-lt": "nothing",
+    "dartcf": "nothing",
+    "sam2": "PyTorch, 156 MB of weights",
+    "opencv-csrt": "OpenCV's contrib wheel",
+}
 JUNCTION = "{clips}/unlabelled/crossroads.mp4 1310,570,20,12"
 SECTIONS = {
     "recommended": f"accuracy.py {{shared}} 3 {OURS}",
@@ -30,13 +37,21 @@ SECTIONS = {
     "deep": f"accuracy.py {{shared}} 0 {DEEP}",
     "speed": f"speed.py {{clips}}/aerial {OURS} {HAND_CRAFTED} opencv-nano opencv-kcf --frames 65",
     "kcf-speed": "speed.py {clips}/aerial kcf --peer opencv-kcf --while-tracking",
-    "deep-speed": f"speed.py {{clips}}/aerial {DEEP} --frames 120 --every 6",
-    "two-cores": f"speed.py {{clips}}/aerial {DEEP} --frames 120 --every 6 --two-cores",
+    "deep-speed": f"speed.py {{clips}}/aerial {DEEP} sam2 --frames 65 --every 4",
+    "two-cores": f"speed.py {{clips}}/aerial {DEEP} --frames 65 --every 4 --two-cores",
     "networks": "network_speed.py {shared}",
     "calls": "wide.py calls",
     "commands": "wide.py commands",
+    "pipeline": f"pipeline.py {JUNCTION}",
+    "footprint": "footprint.py dartcf nanotrack-lt",
+    "soak": "soak.py dartcf-lt",
+    "scoring": "scoring_speed.py {shared}/benchmarks/UAV123 {shared}/published/full/UAV123/AutoTrack",
     "studio": f"studio_speed.py {JUNCTION}",
-    "edited": "edited_clips.py {clips}/aerial nanotrack-lt dartcf-lt",
+    "edited": "edited_clips.py {clips}/aerial nanotrack-lt dartcf-lt nanotrack-lt,sketches=off",
+    "layer-ablation": "ablation.py {clips}/aerial examples/long-term-ablation.toml 2",
+    "dartcf-ablation": "ablation.py {clips}/aerial examples/dartcf-ablation.toml 3",
+    "sweeps": "ablation.py {clips}/aerial examples/dartcf-sweeps.toml 0",
+    "clicks": "clicks.py {clips}/aerial",
     "thermal": "scan_thermal.py {clips}/thermal --plot docs/recall.png",
     "rlcm": "rlcm_speed.py {clips}/thermal/antiuav40/video.avi",
     "crowds": "scan_crowds.py",
@@ -78,6 +93,15 @@ def tracker_tables():
     return "\n\n".join(parts)
 
 
+def headline():
+    figures = catalogue.measured()
+    rows = (
+        f"| `{name}` | {float(figures[name]['auc']):.2f} | {figures[name]['speed']}× | {needs} |"
+        for name, needs in HEADLINE.items()
+    )
+    return "\n".join(["| Tracker | Success AUC | Speed, against CSRT | Needs |", "| --- " * 4 + "|", *rows])
+
+
 def plot(figures):
     figure = Figure((7.5, 4.2), layout="constrained")
     axes = figure.add_subplot(xscale="log", xlabel="Speed on one core, against OpenCV's CSRT", ylabel="Success AUC")
@@ -115,6 +139,7 @@ def main(shared, *names):
     rows = "".join(f"{name},{accuracy[name]},{speed.get(name, '')}\n" for name in sorted(accuracy))
     (ROOT / "src/aerotrack/trackers/measured.csv").write_text(f"tracker,auc,speed\n{rows}")
     replace(ROOT / "docs/trackers.md", "trackers", tracker_tables())
+    replace(ROOT / "README.md", "headline", headline())
     plot(catalogue.measured())
 
 

@@ -1,9 +1,8 @@
-"""Cost by frame and target size, time to the first box, and peak memory, on generated scenes. Linux only.
+"""The time to the first box, and peak memory, on a generated 1080p scene. Linux only.
 
 python benchmarks/footprint.py dartcf
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -11,24 +10,11 @@ import time
 from itertools import cycle
 from pathlib import Path
 
-import numpy as np
-from timing import time_updates, use_one_core
+from timing import print_row
 
 import aerotrack
-from aerotrack.boxes import Box
 from aerotrack.media.encoder import VideoWriter
 from aerotrack.media.scene import Scene
-
-SIZES = [((1280, 720), 40), ((3840, 2160), 40), ((3840, 2160), 400), ((3840, 2160), 800), ((640, 360), 8)]
-
-
-def cost_by_size(name):
-    for size, car_length in SIZES:
-        scene = Scene(length=60, size=size, car_length=car_length)
-        images = [frame.image for frame in scene]
-        box = Box.around(scene.box(0).centre, (car_length, car_length))
-        times = np.concatenate([time_updates(aerotrack.create(name), images, box) for _ in range(5)])
-        print(f"{car_length} px target in {size[0]}x{size[1]}: {np.median(times) * 1e3:.2f} ms an update")
 
 
 def write_video(path, scene, length):
@@ -54,20 +40,19 @@ def run_command(name, video, box, *options):
     return first, time.perf_counter() - started, peak
 
 
-def main(name):
-    aerotrack.create(name)  # Warms the cache.
+def main(*names):
     scene = Scene(length=50, size=(1920, 1080), car_length=60)
+    print_row("Tracker", "Seconds to the first box", "MB, 300 frames", "rendered", "3,000 frames", header=True)
     with tempfile.TemporaryDirectory() as folder:
-        for length in (300, 3000):
-            video, rendered = (os.fspath(Path(folder, f"{stem}{length}.mp4")) for stem in ("in", "out"))
-            write_video(Path(video), scene, length)
-            for options in ([], ["--render", rendered]):
-                first, whole, peak = run_command(name, video, scene.box(0), *options)
-                speed = f"first box after {first:.2f} s, then {length / (whole - first):.0f} fps"
-                print(f"{length} frames of 1080p{', rendered' if options else ''}: {speed}, {peak:.0f} MB")
-    use_one_core()
-    cost_by_size(name)
+        short, long, rendered = (Path(folder, f"{stem}.mp4") for stem in ("short", "long", "rendered"))
+        write_video(short, scene, 300)
+        write_video(long, scene, 3000)
+        for name in names:
+            aerotrack.create(name)  # Warms the cache.
+            cases = [short], [short, "--render", rendered, "--overwrite"], [long]
+            runs = [run_command(name, video, scene.box(0), *options) for video, *options in cases]
+            print_row(f"`{name}`", f"{runs[0][0]:.1f}", *(f"{peak:.0f}" for *_, peak in runs))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -23,7 +23,7 @@ from aerotrack.networks import converting
 
 
 def main(shared):
-    scene = Scene(length=8)
+    scene = Scene(length=12)
     images = [frame.image for frame in scene]
 
     def fps(name):

@@ -12,6 +12,7 @@ from pathlib import Path
 import av
 import cv2
 from footprint import run_command
+from timing import print_row
 
 from aerotrack.boxes import Box
 from aerotrack.media.opening import open_source
@@ -59,20 +60,18 @@ def main(video, box):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "loop.mp4")
         write_loop(path, [frame.image for frame in islice(open_source(video), 90)], FRAMES)
-        decoders = {"OpenCV": rate(opencv_frames(path)), "PyAV": rate(open_source(path))}
-        csrt = rate(csrt_loop(path, box))
-        print(*(f"Decoding alone with {name}: {fps:.0f} fps" for name, fps in decoders.items()), sep="\n")
-        print(f"VideoCapture and CSRT: {csrt:.1f} fps")
-        _, one, peak = run_command("dartcf", path, box)
-        fps = FRAMES / one
-        print(
-            f"track, launch to exit: {fps:.0f} fps, {fps / max(decoders.values()):.0%} of the faster decoder,", end=" "
-        )
-        print(f"{fps / csrt:.1f}× CSRT, {peak:.0f} MB")
-        _, rendered, peak = run_command("dartcf", path, box, "--render", Path(folder, "out.mp4"))
-        print(f"rendered: {FRAMES / rendered:.0f} fps, {peak:.0f} MB")
         more = [word for n in range(1, 10) for word in ("--box", str(box._replace(x=170.0 * n, y=100.0 * n)))]
-        print(f"ten targets: {run_command('dartcf', path, box, *more)[1] / one:.1f}× the time of one")
+        print_row("Run", "fps", "Peak MB", header=True)
+        print_row("Decoding alone, with aerotrack's reader", f"{rate(open_source(path)):.0f}", "")
+        print_row("Decoding alone, with OpenCV's VideoCapture", f"{rate(opencv_frames(path)):.0f}", "")
+        print_row("VideoCapture and CSRT", f"{rate(csrt_loop(path, box)):.0f}", "")
+        for title, options in (
+            ("`track --tracker dartcf`, from launch to exit", []),
+            ("The same, with `--render`", ["--render", Path(folder, "out.mp4")]),
+            ("The same, with ten targets", more),
+        ):
+            _, seconds, peak = run_command("dartcf", path, box, *options)
+            print_row(title, f"{FRAMES / seconds:.0f}", f"{peak:.0f}")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ def watched(items, what, every):
         if count % every == 0:
             resident = next(line for line in Path("/proc/self/status").read_text().splitlines() if "VmRSS" in line)
             each, last = (time.perf_counter() - last) / every * 1e3, time.perf_counter()
-            print(f"{count} {what}: {each:.2f} ms each, {int(resident.split()[1]) / 1024:.0f} MB", flush=True)
+            print(f"{count:,} {what}: {each:.2f} ms each, {int(resident.split()[1]) / 1024:.0f} MB", flush=True)
 
 
 def main(name):
@@ -33,8 +33,8 @@ def main(name):
         write_loop(Path(folder, "loop.mp4"), images, 100_000)
         request = Request([(kind, Path(folder, kind)) for kind in ("csv", "jsonl", "cvat", "coco")])
         steps = aerotrack.track(Path(folder, "loop.mp4"), scene.box(0), name)
-        record(watched(steps, "frames", 20_000), request.openers(30, None))
-    for _ in watched(range(1000), "trackers", 250):
+        record(watched(steps, "frames", 50_000), request.openers(30, None))
+    for _ in watched(range(1000), "trackers", 500):
         aerotrack.create(name).init(images[0], scene.box(0))
 
 

@@ -108,6 +108,7 @@ def run_line(line, free_port):
 def test_the_generated_pages_are_current():
     assert (ROOT / "docs/commands.md").read_text("utf-8") == reference.page()
     assert figures.tracker_tables() in (ROOT / "docs/trackers.md").read_text("utf-8")
+    assert figures.headline() in (ROOT / "README.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
