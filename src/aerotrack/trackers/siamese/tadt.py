@@ -31,7 +31,7 @@ class TadtSettings(ResponseSettings, frozen=True, kw_only=True):
 
 
 class TadtFollower(ResponseFollower):
-    """All levels are compared on cells of 8 px. The scales come from resampling the features."""
+    """All levels are compared on cells of 8 px. Those are too coarse to resample, so each scale has its own crop."""
 
     def __init__(self, picture: Picture, box: Box, backbone: Any, settings: TadtSettings) -> None:
         side = max(settings.padding * math.sqrt(box.w * box.h), _THIN_TARGET_ROOM * max(box.size))
@@ -45,21 +45,23 @@ class TadtFollower(ResponseFollower):
             whole -= whole.mean(axis=(0, 1))
             self.chosen.append(chosen_channels(whole, shape, used, _KEPT[stride], for_scale=stride == min(_KEPT)))
             template = centred(whole, shape, shape)[..., self.chosen[-1]]
-            self._gains.append(float(np.square(template).sum() + 1e-9) ** -0.5)
+            self._gains.append(float(len(_KEPT) * np.square(template).sum() + 1e-9) ** -0.5)
             templates.append(template * self._gains[-1])
         self._template = np.ascontiguousarray(np.concatenate(templates, axis=2))
         super().__init__(picture, box, settings)
 
-    def _maps(self, picture: Picture) -> list[FeatureMap]:
-        side = self._reach * self._box.w
+    def _maps(self, picture: Picture, zoom: float = 1.0) -> list[FeatureMap]:
+        side = self._reach * self._box.w * zoom
         return self._backbone.maps(picture, self._box.centre, (side, side), (self._coarse, self._coarse), list(_KEPT))
 
     def _respond(self, picture: Picture, zooms: list[float]) -> tuple[list[Floats], Pair]:
-        levels = zip(self._maps(picture), self.chosen, self._gains, strict=True)
-        maps = [(each.values.take(chosen, axis=2) * gain, each.period) for each, chosen, gain in levels]
-        cell, shape = self._reach * self._box.w / self._cells, (self._cells, self._cells)
-        stacks = ([centred(values, (span[0] * zoom, span[1] * zoom), shape) for values, span in maps] for zoom in zooms)
-        return [self._cosines(np.concatenate(stack, axis=2)) for stack in stacks], (cell, cell)
+        cell = self._reach * self._box.w / self._cells
+        return [self._cosines(self._stacked(self._maps(picture, zoom))) for zoom in zooms], (cell, cell)
+
+    def _stacked(self, maps: list[FeatureMap]) -> Floats:
+        levels, shape = zip(maps, self.chosen, self._gains, strict=True), (self._cells, self._cells)
+        kept = [centred(each.values.take(chosen, axis=2) * gain, each.period, shape) for each, chosen, gain in levels]
+        return np.concatenate(kept, axis=2)
 
     def _cosines(self, values: Floats) -> Floats:
         """Without the division, the stronger features of a larger scale would always win."""
@@ -70,15 +72,15 @@ class TadtFollower(ResponseFollower):
         return np.pad(scores, [(rows // 2,) * 2, (columns // 2,) * 2], constant_values=scores.min())
 
     def _windowed(self, response: Floats) -> Floats:
-        """The response and the window each peak at 1 before they are mixed."""
+        """The cosines keep their size, so the poorer the match, the more the window decides."""
         share = self._settings.window_influence
-        return response * ((1 - share) / (abs(response.max()) + 1e-12)) + share * cosine_window(len(response))
+        return (1 - share) * response + share * cosine_window(len(response))
 
 
 class Tadt(Tracker):
     name = "tadt"
     settings_class = with_defaults(
-        TadtSettings, window_influence=0.35, scale_step=1.045, scale_penalty=1.0, size_rate=1.0
+        TadtSettings, window_influence=0.12, scale_step=1.045, scale_penalty=0.99, size_rate=1.0
     )
 
     def __init__(self, **settings: Any) -> None:
