@@ -1,5 +1,6 @@
 """What a filter sees of a region: maps of features, channels last."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -61,41 +62,42 @@ class HandCrafted:
 
 
 @dataclass(frozen=True)
-class Normalised:
+class Adjusted(ABC):
+    """Other features, with one change to each map."""
+
+    inner: Features
+
+    def extract(self, picture: Picture, centre: Pair, region: Pair, grid: Shape) -> list[FeatureMap]:
+        return [self._adjusted(each, grid) for each in self.inner.extract(picture, centre, region, grid)]
+
+    @abstractmethod
+    def _adjusted(self, found: FeatureMap, grid: Shape) -> FeatureMap: ...
+
+
+class Normalised(Adjusted):
     """Each map scaled to a mean square of 1, as in C-COT and ECO."""
 
-    inner: Features
-
-    def extract(self, picture: Picture, centre: Pair, region: Pair, grid: Shape) -> list[FeatureMap]:
-        maps = self.inner.extract(picture, centre, region, grid)
-        for values, used, _ in maps:
-            values *= (np.einsum("ijk,ijk->", values, values) / (values[..., 0].size * used) + 1e-12) ** -0.5
-        return maps
+    def _adjusted(self, found: FeatureMap, grid: Shape) -> FeatureMap:
+        values, used, _ = found
+        values *= (np.einsum("ijk,ijk->", values, values) / (values[..., 0].size * used) + 1e-12) ** -0.5
+        return found
 
 
-@dataclass(frozen=True)
-class Stretched:
+class Stretched(Adjusted):
     """Each channel scaled to span 0 to 1, as in DeepSTRCF."""
 
-    inner: Features
-
-    def extract(self, picture: Picture, centre: Pair, region: Pair, grid: Shape) -> list[FeatureMap]:
-        maps = self.inner.extract(picture, centre, region, grid)
-        for values, _, _ in maps:
-            values -= values.min(axis=(0, 1))
-            values /= values.max(axis=(0, 1)) + 1e-7
-        return maps
+    def _adjusted(self, found: FeatureMap, grid: Shape) -> FeatureMap:
+        values = found.values
+        values -= values.min(axis=(0, 1))
+        values /= values.max(axis=(0, 1)) + 1e-7
+        return found
 
 
-@dataclass(frozen=True)
-class OnTheGrid:
+class OnTheGrid(Adjusted):
     """Each map interpolated to the filter's finest cells."""
 
-    inner: Features
-
-    def extract(self, picture: Picture, centre: Pair, region: Pair, grid: Shape) -> list[FeatureMap]:
-        maps = self.inner.extract(picture, centre, region, grid)
-        return [FeatureMap(centred(each.values, each.period, grid), each.used, grid) for each in maps]
+    def _adjusted(self, found: FeatureMap, grid: Shape) -> FeatureMap:
+        return FeatureMap(centred(found.values, found.period, grid), found.used, grid)
 
 
 class Pixels:
