@@ -45,7 +45,7 @@ class TadtFollower(ResponseFollower):
             whole -= whole.mean(axis=(0, 1))
             self.chosen.append(chosen_channels(whole, shape, used, _KEPT[stride], for_scale=stride == min(_KEPT)))
             template = centred(whole, shape, shape)[..., self.chosen[-1]]
-            self._gains.append(float(len(_KEPT) * np.square(template).sum() + 1e-9) ** -0.5)
+            self._gains.append(float(np.square(template).sum() + 1e-9) ** -0.5)
             templates.append(template * self._gains[-1])
         self._template = np.ascontiguousarray(np.concatenate(templates, axis=2))
         super().__init__(picture, box, settings)
@@ -72,15 +72,15 @@ class TadtFollower(ResponseFollower):
         return np.pad(scores, [(rows // 2,) * 2, (columns // 2,) * 2], constant_values=scores.min())
 
     def _windowed(self, response: Floats) -> Floats:
-        """The cosines keep their size, so the poorer the match, the more the window decides."""
+        """The response and the window each peak at 1 before they are mixed."""
         share = self._settings.window_influence
-        return (1 - share) * response + share * cosine_window(len(response))
+        return response * ((1 - share) / (abs(response.max()) + 1e-12)) + share * cosine_window(len(response))
 
 
 class Tadt(Tracker):
     name = "tadt"
     settings_class = with_defaults(
-        TadtSettings, window_influence=0.12, scale_step=1.045, scale_penalty=0.99, size_rate=1.0
+        TadtSettings, window_influence=0.35, scale_step=1.045, scale_penalty=0.99, size_rate=1.0
     )
 
     def __init__(self, **settings: Any) -> None:
