@@ -2,7 +2,7 @@
 
 python benchmarks/figures.py SHARED [SECTION ...]
 
-All sections take about an hour and a half on two cores. It needs the dev extra, OpenCV's contrib wheel, Chromium,
+All sections take about two hours on two cores. It needs the dev extra, OpenCV's contrib wheel, Chromium,
 the weights, and the environment that .ci/readers makes. The section `none` only brings the other pages into step.
 """
 
