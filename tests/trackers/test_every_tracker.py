@@ -100,7 +100,8 @@ def test_odd_first_boxes_are_tracked(make, box):
         assert np.isfinite(last).all()
         return
     expected = Box(box[0] + 12 * way, box[1] + 12 * way, *box[2:])
-    assert np.all(abs(np.subtract(last.centre, expected.centre)) < cell + slack * (1.5 + 0.1 * np.array(expected.size)))
+    sides = np.maximum(expected.size, max(expected.size) / 32)  # A thin box is followed with its surroundings.
+    assert np.all(abs(np.subtract(last.centre, expected.centre)) < cell + slack * (1.5 + 0.1 * sides))
     assert last.size == pytest.approx(expected.size, rel=0.3 * slack)
 
 
