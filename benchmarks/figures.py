@@ -119,7 +119,7 @@ def plot(figures):
                 axes.annotate(
                     name,
                     point,
-                    (-5, 5) if name == "nanotrack" else (5, -10 if "opencv" in name else 4),
+                    (-6, -8) if name == "nanotrack" else (5, -10 if name in ("opencv-csrt", "opencv-kcf") else 4),
                     textcoords="offset points",
                     fontsize=9,
                     ha="right" if name == "nanotrack" else "left",
@@ -127,7 +127,7 @@ def plot(figures):
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.margins(0.1)
     axes.grid(alpha=0.25)
-    axes.legend(fontsize=8, loc="upper right")
+    axes.legend(fontsize=8, loc="lower left")
     figure.savefig(ROOT / "docs/accuracy-speed.png", dpi=110)
 
 
