@@ -93,6 +93,7 @@ def test_datumaro_reads_cvat(folder, expected, elsewhere):
 
 
 def test_pycocotools_reads_coco(folder, expected, elsewhere):
+    assert (folder / "t.json").read_bytes().isascii()
     code = """
         import json, os
         from pycocotools.coco import COCO

@@ -1,12 +1,13 @@
 """COCO's detection format, with each box's track_id. Its two long lists wait in temporary files."""
 
+import json
 import shutil
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from msgspec import json
+import msgspec
 
 from aerotrack.exports.annotations import frame_stem, training_boxes
 from aerotrack.outputs import replacing, writing
@@ -39,7 +40,8 @@ class CocoFile:
     def close(self) -> None:
         categories = [{"id": number + 1, "name": name, "supercategory": ""} for name, number in self._classes.items()]
         with self._stack, replacing(self._path) as scratch, scratch.open("wb") as file:
-            file.write(json.encode({"info": {}, "licenses": [], "categories": categories})[:-1])
+            # Names are escaped to ASCII, for readers that open the file in the locale's encoding.
+            file.write(json.dumps({"info": {}, "licenses": [], "categories": categories})[:-1].encode())
             for name, spool in self._lists.items():
                 file.write(f', "{name}": [\n'.encode())
                 spool.seek(0)
@@ -50,4 +52,4 @@ class CocoFile:
     def _append(self, name: str, entry: dict[str, Any]) -> None:
         spool: IO[bytes] = self._lists[name]
         with writing(self._path):
-            spool.write(b",\n" * bool(spool.tell()) + json.encode(entry))
+            spool.write(b",\n" * bool(spool.tell()) + msgspec.json.encode(entry))
