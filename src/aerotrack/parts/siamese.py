@@ -8,8 +8,7 @@ import cv2
 import numpy as np
 
 from aerotrack.arrays import Floats, Image, Pair
-from aerotrack.boxes import Box
-from aerotrack.parts.jit import kernel
+from aerotrack.boxes import Box, overlap
 from aerotrack.parts.picture import Picture
 
 TEMPLATE_PIXELS = 127
@@ -83,29 +82,15 @@ def target_chances(logits: Floats) -> Floats:
 def merged_boxes(boxes: Floats, scores: Floats) -> tuple[Floats, Floats]:
     """A few distinct candidates, best first: each the weighted mean of the good boxes that agree with it."""
     best = np.argsort(-scores)[:_MOST_MERGED]
-    merged = _merge(boxes[best], scores[best].astype(float, copy=False))
-    return np.ascontiguousarray(merged[:, :4]), merged[:, 4]
-
-
-@kernel("f8[:,::1](f8[:,::1], f8[::1])")
-def _merge(boxes: Floats, scores: Floats) -> Floats:
-    """Rows of a box and its score, from boxes in the order of their scores."""
-    out, covered, count = np.zeros((_MOST_CANDIDATES, 5)), np.zeros(len(boxes), np.bool_), 0
-    for first in range(len(boxes)):
-        if covered[first] or count == _MOST_CANDIDATES or (first and scores[first] <= _LEAST_SCORE):
-            continue
-        a, whole = boxes[first], 0.0
-        for other in range(len(boxes)):
-            b, shared = boxes[other], 1.0
-            for axis in range(2):
-                shared *= max(min(a[axis] + a[axis + 2], b[axis] + b[axis + 2]) - max(a[axis], b[axis]), 0)
-            agrees = shared > _AGREEMENT * (a[2] * a[3] + b[2] * b[3] - shared)
-            if other == first or (agrees and scores[other] > _LEAST_SCORE):
-                covered[other], whole = True, whole + scores[other] + 1e-9
-                for side in range(4):
-                    out[count, side] += (scores[other] + 1e-9) / whole * (b[side] - out[count, side])
-        out[count, 4], count = scores[first], count + 1
-    return out[:count]
+    best = best[: max((scores[best] > _LEAST_SCORE).sum(), 1)]
+    boxes, scores = boxes[best], scores[best]
+    agree = overlap(boxes[:, None], boxes) > _AGREEMENT
+    kept, covered = list[int](), np.zeros(len(boxes), np.bool_)
+    while len(kept) < _MOST_CANDIDATES and not covered.all():
+        kept.append(int(covered.argmin()))
+        covered |= agree[kept[-1]]
+    weights = agree[kept] * (scores + 1e-9)
+    return weights @ boxes / weights.sum(axis=1, keepdims=True), scores[kept]
 
 
 def shape_penalty(boxes: Floats, size: Pair, strength: float) -> Floats:
