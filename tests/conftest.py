@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -27,6 +28,8 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+# A shell ignores Ctrl-C in its background jobs, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests run side by side.
 os.environ["PYTHONPATH"] = str(Path(__file__).parent)  # Commands and workers import toy_trackers.
 SHARED = Path(os.environ.get("AEROTRACK_SHARED", Path(__file__).parents[2] / "shared"))

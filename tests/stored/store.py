@@ -1,0 +1,81 @@
+"""Store one of each kind of file with the installed aerotrack, for `test_stored_files.py` to open in later ones.
+
+    python tests/stored/store.py VIDEO_SET FOLDER
+
+VIDEO_SET holds two generated clips, as `clips` in an earlier release's folder does. Run it once for each release,
+with a new FOLDER named after that release's commit, and never change what it wrote.
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from subprocess import check_output
+
+sys.path.append(str(Path(__file__).parents[1]))
+from studio_client import Studio
+
+VIDEO = "clips/clip0/video.mp4"
+MARKS = """frame,id,label,x,y,w,h
+4,1,car,{first}
+10,1,,,,,
+14,1,,{second}
+6,7,"=pré, ""field""\",40,20,30,24
+"""
+
+
+def aerotrack(line, folder):
+    return check_output([sys.executable, "-m", "aerotrack", *line.split()], cwd=folder, text=True)
+
+
+def store_a_track(folder, truth):
+    (folder / "marks.csv").write_text(MARKS.format(first=truth[4], second=truth[14]), "utf-8")
+    aerotrack(f"track {VIDEO} --targets marks.csv --both-ways --tracker dartcf-lt -o track.csv", folder)
+    exports = "jsonl=track.jsonl", "mot=track.txt", "cvat=track.xml", "coco=track.json"
+    aerotrack(f"export track.csv --source {VIDEO} --export " + " --export ".join(exports), folder)
+
+
+def store_a_run(folder):
+    aerotrack("bench clips --tracker dartcf-lt --tracker kcf -o run", folder)
+    aerotrack("bench clips --tracker dartcf --starts 2 -o run", folder)
+    (folder / "scores.json").write_text(aerotrack("score clips run --json", folder))
+    manifest = folder / "run/run.json"
+    manifest.write_text(manifest.read_text().replace(f"{folder}/", ""))  # So that it opens from any place.
+
+
+def store_a_batch(folder, truth):
+    (folder / "manifest.csv").write_text(f"source,x,y,w,h\n{VIDEO},{truth[0]}\n")
+    aerotrack("batch manifest.csv --tracker dartcf -o batch", folder)
+
+
+def store_studio_work(folder, truth):
+    studio = Studio(folder, VIDEO, "--work", "work.aerotrack", "--tracker", "dartcf", "--set", "iterations=2")
+    for target, frame, box in (1, 4, truth[4]), (1, 10, None), (1, 14, truth[14]), (2, 6, "40,20,30,24"):
+        studio.send("mark", id=target, frame=frame, box=box and json.loads(f"[{box}]"))
+    studio.send("label", id=2, text="pré")
+    studio.send("back")
+    studio.settled()
+    studio.send("label", id=1, text="undone")
+    state = studio.send("undo")
+    shown = {name: state[name] for name in ("tracker", "targets", "pending", "undo", "redo")}
+    (folder / "work.json").write_text(json.dumps({"state": shown, "frame 8": studio.picture(8)[0]}))
+    (folder / "work-export.csv").write_bytes(studio.export("csv"))
+    studio.process.terminate()
+    studio.process.wait()
+
+
+def main(clips, destination):
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch).resolve()
+        shutil.copytree(clips, folder / "clips")
+        truth = (folder / "clips/clip0/groundtruth.txt").read_text().split()
+        store_a_track(folder, truth)
+        store_a_run(folder)
+        store_a_batch(folder, truth)
+        store_studio_work(folder, truth)
+        shutil.copytree(folder, destination, ignore=shutil.ignore_patterns(".lock", "*-journal"))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

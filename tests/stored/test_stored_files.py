@@ -1,0 +1,82 @@
+"""What users stored with a release opens whole. Each folder here was written by `store.py`, with that release."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/track.csv"))
+VIDEO = "clips/clip0/video.mp4"
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
+def stored(request, tmp_path):
+    """The release's own folder. A copy of it is in the folder where commands run."""
+    shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
+    return request.param
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [
+        ("csv", "track.csv"),
+        ("jsonl", "track.jsonl"),
+        ("mot", "track.txt"),
+        ("cvat", "track.xml"),
+        ("coco", "track.json"),
+    ],
+)
+def test_a_track_exports_as_it_did(stored, command, tmp_path, kind, name):
+    assert command("export", "track.csv", "--source", VIDEO, "--export", f"{kind}=again").returncode == 0
+    assert (tmp_path / "again").read_bytes() == (stored / name).read_bytes()
+
+
+def flattened(value, path=()):
+    if isinstance(value, list):
+        value = dict(enumerate(value))
+    if not isinstance(value, dict):
+        return {path: value}
+    return {key: leaf for name, inner in value.items() for key, leaf in flattened(inner, (*path, name)).items()}
+
+
+def test_a_run_gives_its_scores_and_a_report(stored, command, tmp_path):
+    scores = flattened(json.loads(command("score", "clips", "run", "--json").stdout))
+    assert scores == pytest.approx(flattened(json.loads((stored / "scores.json").read_text())))
+    assert command("report", "run").returncode == 0
+    page = (tmp_path / "run/report/index.html").read_text("utf-8")
+    assert "dartcf-lt" in page
+    assert "not scored" not in page
+
+
+def test_a_run_takes_another_tracker_and_keeps_its_own(stored, command, tmp_path):
+    done = command("bench", "clips", "--tracker", "dsst", "-o", "run", "--jobs", 1)
+    assert {"dsst", "kcf", "dartcf", "dartcf-lt"} <= set(done.stdout.split())
+    for path in (stored / "run/clips").rglob("*.*"):
+        assert (tmp_path / path.relative_to(stored)).read_bytes() == path.read_bytes()
+
+
+def test_a_batch_knows_its_own_tracks_from_edited_ones(stored, command, tmp_path):
+    def resume():
+        return command("batch", "manifest.csv", "--tracker", "dartcf", "-o", "batch", "--jobs", 1)
+
+    (track,) = (tmp_path / "batch").glob("*.csv")
+    rows = track.read_bytes()
+    track.write_bytes(rows + b"\n")
+    assert "was edited" in resume().stderr
+    track.write_bytes(rows)
+    assert resume().returncode == 0
+    assert list((tmp_path / "batch").glob("*.csv")) == [track]
+
+
+def test_studio_work_opens_with_its_marks_tracks_and_history(stored, studio):
+    saved = json.loads((stored / "work.json").read_text())
+    for _ in range(2):  # The second opening reads what the first may have migrated.
+        server = studio(VIDEO, "--work", "work.aerotrack")
+        assert flattened(saved["state"]).items() <= flattened(server.state()).items()
+        assert flattened(saved["frame 8"]).items() <= flattened(server.picture(8)[0]).items()
+        assert "iterations=2" in server.state()["command"]
+        assert server.export("csv") == (stored / "work-export.csv").read_bytes()
+        assert server.send("redo")["targets"][0]["label"] == "undone"
+        server.send("undo")
+        server.kill()
