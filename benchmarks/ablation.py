@@ -11,8 +11,8 @@ from pathlib import Path
 from timing import print_row
 
 import aerotrack
+from aerotrack.evaluation.reporting.tables import overall
 from aerotrack.evaluation.stored_run import score_run
-from aerotrack.reporting.tables import overall
 
 
 def main(clips, experiment, starts):

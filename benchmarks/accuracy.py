@@ -13,9 +13,9 @@ import numpy as np
 from timing import print_row
 
 import aerotrack
-from aerotrack.boxes import overlap
+from aerotrack.core.boxes import overlap
+from aerotrack.evaluation.reporting import figures
 from aerotrack.evaluation.stored_run import Standings
-from aerotrack.reporting import figures
 from aerotrack.trackers import catalogue
 
 PUBLISHED_AS = {

@@ -7,12 +7,12 @@ import sys
 
 import numpy as np
 
-from aerotrack.boxes import overlap
+from aerotrack.core.boxes import overlap
+from aerotrack.core.errors import InputError
 from aerotrack.datasets.opening import open_dataset
-from aerotrack.errors import InputError
 from aerotrack.evaluation.footage import open_footage
-from aerotrack.parts.click import box_at
-from aerotrack.parts.picture import Picture
+from aerotrack.imaging.click import box_at
+from aerotrack.imaging.picture import Picture
 
 ERRORS = 0, 0.15
 

@@ -13,9 +13,9 @@ from scan_thermal import NEAR, true_centres
 
 import aerotrack
 from aerotrack.evaluation.protocols import PROTOCOLS
-from aerotrack.media.opening import open_source
-from aerotrack.tracking.deblurring import deblurred
-from aerotrack.tracking.run import follow
+from aerotrack.io.sources.opening import open_source
+from aerotrack.pipeline.deblurring import deblurred
+from aerotrack.pipeline.tracking import follow
 
 CLIPS, FRAMES, EXPOSURE, NOISE = ("boat4", "building5", "car16_1", "group2_2", "truck4_2", "S1606"), 60, 0.7, 2
 

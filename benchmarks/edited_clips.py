@@ -14,8 +14,8 @@ from edits import EDITS, edited
 from timing import print_row
 
 import aerotrack
-from aerotrack.boxes import Box, overlap
 from aerotrack.cli.options import parse_assignments
+from aerotrack.core.boxes import Box, overlap
 from aerotrack.evaluation.starts import jittered
 
 CLIPS = ["boat9", "car14", "car16_2", "group1_3", "group1_4", "group2_2", "truck4_2", "wakeboard5"]

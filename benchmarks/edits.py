@@ -80,7 +80,7 @@ EDITS = {edit.__name__: edit for edit in (occluder, leaving, dropped, shake, bla
 
 def edited(folder, edit):
     """The first seconds of the clip in this folder, with the named edit."""
-    from aerotrack.media.opening import open_source
+    from aerotrack.io.sources.opening import open_source
 
     shots, boxes = [], np.loadtxt(folder / "groundtruth.txt", delimiter=",")
     for frame, box in zip(open_source(folder / "video.mp4"), boxes, strict=True):

@@ -13,8 +13,8 @@ from pathlib import Path
 from timing import print_row
 
 import aerotrack
-from aerotrack.media.encoder import VideoWriter
-from aerotrack.media.scene import Scene
+from aerotrack.io.renders.encoder import VideoWriter
+from aerotrack.io.sources.scene import Scene
 
 
 def write_video(path, scene, length):

@@ -17,9 +17,9 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from parity import FIXTURES, weights
 
 import aerotrack
-from aerotrack.media.scene import Scene
-from aerotrack.models.catalogue import RT_MDNET
-from aerotrack.networks import converting
+from aerotrack.io.sources.scene import Scene
+from aerotrack.networks.weights import converting
+from aerotrack.networks.weights.catalogue import RT_MDNET
 
 
 def main(shared):

@@ -14,8 +14,8 @@ import cv2
 from footprint import run_command
 from timing import print_row
 
-from aerotrack.boxes import Box
-from aerotrack.media.opening import open_source
+from aerotrack.core.boxes import Box
+from aerotrack.io.sources.opening import open_source
 
 FRAMES, CSRT_FRAMES = 3600, 600
 

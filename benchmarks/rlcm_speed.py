@@ -15,8 +15,8 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import naive
 
 import aerotrack
-from aerotrack.media.opening import open_source
-from aerotrack.parts.rlcm import rlcm
+from aerotrack.detectors.rlcm import rlcm
+from aerotrack.io.sources.opening import open_source
 
 if __name__ == "__main__":
     use_one_core()

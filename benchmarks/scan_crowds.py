@@ -14,12 +14,12 @@ from timing import use_one_core
 from trackers import ByteTrackTracker
 from trackeval.metrics import CLEAR, HOTA, Identity
 
-from aerotrack.boxes import overlap
-from aerotrack.parts.camera import FineCameraMotion, Similarity
-from aerotrack.parts.picture import Picture
-from aerotrack.scanning.detections import as_detections
-from aerotrack.scanning.phd import PhdTracker
-from aerotrack.scanning.settings import ScanSettings
+from aerotrack.core.boxes import overlap
+from aerotrack.detectors.detections import as_detections
+from aerotrack.imaging.camera import FineCameraMotion, Similarity
+from aerotrack.imaging.picture import Picture
+from aerotrack.mot.phd import PhdTracker
+from aerotrack.mot.settings import ScanSettings
 
 TUNING, HELD_OUT = range(2), range(100, 106)
 

@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 
 import aerotrack
-from aerotrack.media.opening import open_source
-from aerotrack.parts.camera import Similarity
-from aerotrack.scanning.contrast import ContrastDetector
-from aerotrack.scanning.settings import ScanSettings
+from aerotrack.detectors.contrast import ContrastDetector
+from aerotrack.imaging.camera import Similarity
+from aerotrack.io.sources.opening import open_source
+from aerotrack.mot.settings import ScanSettings
 
 NEAR = 10
 

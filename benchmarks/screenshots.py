@@ -13,8 +13,8 @@ from playwright.sync_api import sync_playwright
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from studio_client import Studio
 
-from aerotrack.media.encoder import VideoWriter
-from aerotrack.media.scene import Scene
+from aerotrack.io.renders.encoder import VideoWriter
+from aerotrack.io.sources.scene import Scene
 
 
 def main(out):

@@ -11,9 +11,9 @@ from pathlib import Path
 from pipeline import write_loop
 
 import aerotrack
-from aerotrack.exports.recording import record
-from aerotrack.exports.request import Request
-from aerotrack.media.scene import Scene
+from aerotrack.io.exports.request import Request
+from aerotrack.io.exports.sinks import record
+from aerotrack.io.sources.scene import Scene
 
 
 def watched(items, what, every):

@@ -12,7 +12,7 @@ import numpy as np
 from timing import print_row, time_updates, use_one_core
 
 import aerotrack
-from aerotrack.media.opening import open_source
+from aerotrack.io.sources.opening import open_source
 
 
 def main():

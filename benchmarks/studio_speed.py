@@ -20,8 +20,8 @@ from timing import print_row
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from studio_client import Studio
 
-from aerotrack.boxes import Box
-from aerotrack.media.opening import open_source
+from aerotrack.core.boxes import Box
+from aerotrack.io.sources.opening import open_source
 
 FRAMES, TRACKED = 18000, 1500
 SEEK = """(frame) => new Promise((resolve) => {

@@ -16,8 +16,8 @@ from footprint import write_video
 from timing import print_row, time_updates, use_one_core
 
 import aerotrack
-from aerotrack.boxes import Box
-from aerotrack.media.scene import Scene
+from aerotrack.core.boxes import Box
+from aerotrack.io.sources.scene import Scene
 
 CASES = [((640, 360), 4, "BGR"), ((1280, 720), 40, "BGR"), ((1280, 720), 40, "grey"), ((1280, 720), 40, "16 bit"),
          ((3840, 2160), 40, "BGR"), ((3840, 2160), 800, "BGR"), ((3840, 2160), 800, "16 bit")]  # fmt: skip

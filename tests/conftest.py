@@ -13,10 +13,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 from studio_client import Studio
 
-from aerotrack.media.encoder import VideoWriter
-from aerotrack.media.scene import Scene
-from aerotrack.models.catalogue import MODELS
-from aerotrack.models.store import find, remedy
+from aerotrack.io.renders.encoder import VideoWriter
+from aerotrack.io.sources.scene import Scene
+from aerotrack.networks.weights.catalogue import MODELS
+from aerotrack.networks.weights.store import find, remedy
 
 settings.register_profile(
     "quick",

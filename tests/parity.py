@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 import torch
 
-from aerotrack.models import catalogue
+from aerotrack.networks.weights import catalogue
 
 FIXTURES = {
     "siamfc": catalogue.SIAMFC,

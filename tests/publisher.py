@@ -8,7 +8,7 @@ from itertools import count
 
 import av
 
-from aerotrack.media.scene import Scene
+from aerotrack.io.sources.scene import Scene
 
 SCENE = Scene(length=4, size=(320, 180), car_length=36)
 

@@ -6,8 +6,8 @@ import threading
 import cv2
 import numpy as np
 
+from aerotrack.imaging.crops import Crop
 from aerotrack.networks import loading
-from aerotrack.parts.siamese import Crop
 
 ANCHORS = np.array([(104, 32), (88, 40), (64, 64), (40, 80), (32, 96)])
 cropped = threading.local()

@@ -15,17 +15,17 @@ from hypothesis import strategies as st
 
 import aerotrack
 from aerotrack import AerotrackError
-from aerotrack.batches import _read_manifest
 from aerotrack.cli.options import parse_assignments, parse_numbers
-from aerotrack.datasets.numbers import read_boxes
+from aerotrack.detectors.detections import DetectionFile
 from aerotrack.evaluation.experiments import read_experiment
-from aerotrack.exports.table import SavedTrack
-from aerotrack.media.moments import parse_moment
-from aerotrack.scanning.detections import DetectionFile
-from aerotrack.scanning.settings import ScanSettings
+from aerotrack.io.exports.csv_file import SavedTrack
+from aerotrack.io.mark_files import read_marks
+from aerotrack.io.numbers import read_boxes
+from aerotrack.io.sources.moments import parse_moment
+from aerotrack.mot.settings import ScanSettings
+from aerotrack.pipeline.batches import _read_manifest
 from aerotrack.trackers.catalogue import HAND_CRAFTED
 from aerotrack.trackers.registry import tracker_class
-from aerotrack.tracking.mark_files import read_marks
 
 CVAT = '<annotations><track id="1" label="a">'
 CVAT += '<box frame="0" xtl="1" ytl="2" xbr="9" ybr="8" rotation="5"/></track></annotations>'

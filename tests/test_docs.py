@@ -18,9 +18,9 @@ import reference
 from footage import textured
 from stand_ins import narrow_siamfc
 
-from aerotrack.media.encoder import VideoWriter
-from aerotrack.models.catalogue import MOBILENET
-from aerotrack.models.store import cache_folder
+from aerotrack.io.renders.encoder import VideoWriter
+from aerotrack.networks.weights.catalogue import MOBILENET
+from aerotrack.networks.weights.store import cache_folder
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -4,39 +4,39 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from aerotrack.batches import batch as batch
-    from aerotrack.boxes import Box as Box
-    from aerotrack.errors import AerotrackError as AerotrackError
+    from aerotrack.core.boxes import Box as Box
+    from aerotrack.core.errors import AerotrackError as AerotrackError
+    from aerotrack.core.marks import Mark as Mark
+    from aerotrack.core.results import Result as Result
+    from aerotrack.core.results import State as State
+    from aerotrack.core.steps import Step as Step
     from aerotrack.evaluation.bench import bench as bench
+    from aerotrack.evaluation.reporting.report import report as report
     from aerotrack.evaluation.scoring import score as score
-    from aerotrack.reporting.report import report as report
-    from aerotrack.results import Result as Result
-    from aerotrack.results import State as State
-    from aerotrack.scanning.run import scan as scan
-    from aerotrack.scanning.scanner import Scanner as Scanner
+    from aerotrack.mot.scanner import Scanner as Scanner
+    from aerotrack.pipeline.batches import batch as batch
+    from aerotrack.pipeline.scanning import scan as scan
+    from aerotrack.pipeline.tracking import track as track
     from aerotrack.trackers.base import Tracker as Tracker
     from aerotrack.trackers.registry import create as create
-    from aerotrack.tracking.marks import Mark as Mark
-    from aerotrack.tracking.run import track as track
-    from aerotrack.tracking.steps import Step as Step
 
 # Each name is imported on first use, so that `import aerotrack` loads neither Numba nor OpenCV.
 _HOMES = {
-    "AerotrackError": "errors",
-    "Box": "boxes",
-    "Mark": "tracking.marks",
-    "Step": "tracking.steps",
-    "batch": "batches",
-    "Result": "results",
-    "State": "results",
+    "AerotrackError": "core.errors",
+    "Box": "core.boxes",
+    "Mark": "core.marks",
+    "Step": "core.steps",
+    "batch": "pipeline.batches",
+    "Result": "core.results",
+    "State": "core.results",
     "Tracker": "trackers.base",
     "bench": "evaluation.bench",
-    "report": "reporting.report",
+    "report": "evaluation.reporting.report",
     "score": "evaluation.scoring",
     "create": "trackers.registry",
-    "track": "tracking.run",
-    "scan": "scanning.run",
-    "Scanner": "scanning.scanner",
+    "track": "pipeline.tracking",
+    "scan": "pipeline.scanning",
+    "Scanner": "mot.scanner",
 }
 __all__ = list(_HOMES)
 

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 import aerotrack
-from aerotrack.boxes import overlap
-from aerotrack.media.opening import open_source
+from aerotrack.core.boxes import overlap
+from aerotrack.io.sources.opening import open_source
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 

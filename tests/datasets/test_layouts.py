@@ -3,8 +3,8 @@ import csv
 import numpy as np
 import pytest
 
+from aerotrack.core.errors import InputError
 from aerotrack.datasets.opening import open_dataset
-from aerotrack.errors import InputError
 from aerotrack.evaluation.footage import open_footage
 
 TWO = "5,6,7,8\n5,6,7,8\n"

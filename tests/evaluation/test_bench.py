@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import aerotrack
-from aerotrack.errors import AerotrackError, InputError
+from aerotrack.core.errors import AerotrackError, InputError
 from aerotrack.evaluation.experiments import Variant, read_experiment
-from aerotrack.media.video import VideoFile
+from aerotrack.io.sources.video import VideoFile
 
 STILL = "toy_trackers:Still"
 SLOW_PAIR = ["dartcf", Variant("slow", STILL, {"pause": 0.03})]

@@ -4,7 +4,7 @@ import re
 import pytest
 
 import aerotrack
-from aerotrack.errors import OutputError
+from aerotrack.core.errors import OutputError
 
 NASTY = r"=<b>$\x$_&|"
 EXPERIMENT = f"""

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.io import savemat
 
 import aerotrack
-from aerotrack.errors import InputError
+from aerotrack.core.errors import InputError
 from aerotrack.evaluation.long_term import Judged, calibration, judge, long_term
 from aerotrack.evaluation.protocols import PROTOCOLS
 

@@ -9,11 +9,11 @@ import torch
 from stand_ins import narrow_mdnet, narrow_siamfc
 
 import aerotrack
-from aerotrack.errors import InputError, ModelError
-from aerotrack.models.catalogue import CHECKPOINTS, RT_MDNET, SIAMFC
-from aerotrack.models.store import find
-from aerotrack.networks.checkpoints import read_checkpoint
-from aerotrack.networks.converting import import_checkpoint
+from aerotrack.core.errors import InputError, ModelError
+from aerotrack.networks.weights.catalogue import CHECKPOINTS, RT_MDNET, SIAMFC
+from aerotrack.networks.weights.checkpoints import read_checkpoint
+from aerotrack.networks.weights.converting import import_checkpoint
+from aerotrack.networks.weights.store import find
 
 
 def test_udts_python_2_pickle_is_read(shared):

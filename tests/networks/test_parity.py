@@ -9,10 +9,10 @@ import torch
 from parity import FIXTURES, uniform, weights
 
 import aerotrack
-from aerotrack.models import catalogue
-from aerotrack.networks import converting, mdnet
+from aerotrack.networks.architectures import mdnet
 from aerotrack.networks.layers import Layers
 from aerotrack.networks.loading import OnnxSiamese, load_siamese
+from aerotrack.networks.weights import catalogue, converting
 
 
 def made_input(name, shape, offset, scale, crc32):

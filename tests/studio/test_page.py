@@ -8,7 +8,7 @@ import publisher
 import pytest
 from playwright.sync_api import expect
 
-from aerotrack.boxes import overlap
+from aerotrack.core.boxes import overlap
 
 expect.set_options(timeout=60_000)
 

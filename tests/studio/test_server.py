@@ -15,8 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import aerotrack
-from aerotrack.errors import InputError
-from aerotrack.media.opening import open_source
+from aerotrack.core.errors import InputError
+from aerotrack.io.sources.opening import open_source
 from aerotrack.studio.requests import Command
 from aerotrack.studio.session import Session
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import aerotrack
-from aerotrack.boxes import Box
+from aerotrack.core.boxes import Box
 from aerotrack.evaluation.protocols import PROTOCOLS
 from aerotrack.evaluation.starts import jittered
-from aerotrack.media.opening import open_source
-from aerotrack.tracking.run import follow
+from aerotrack.io.sources.opening import open_source
+from aerotrack.pipeline.tracking import follow
 
 # Clips whose score does not flip with the start, so that a fall means a fault.
 CLIPS = ["boat4", "building5", "car16_1", "truck4_2", "wakeboard7", "wakeboard10"]

@@ -7,16 +7,16 @@ from footage import textured
 from transformers import ResNetConfig, ResNetModel
 
 import aerotrack
-from aerotrack.boxes import Box, overlap
-from aerotrack.filtering.learner import Lesson
-from aerotrack.models.catalogue import MOBILENET, RESNET, VGG
-from aerotrack.networks import backbones
+from aerotrack.core.boxes import Box, overlap
+from aerotrack.imaging.picture import Picture
+from aerotrack.networks.architectures import backbones
 from aerotrack.networks.features import Backbone, UdtFeatures
 from aerotrack.networks.layers import Layers
-from aerotrack.parts.channel_selection import chosen_channels
-from aerotrack.parts.peak import find_peak
-from aerotrack.parts.picture import Picture
-from aerotrack.trackers.filters.mcct import robustness
+from aerotrack.networks.weights.catalogue import MOBILENET, RESNET, VGG
+from aerotrack.numerics.peak import find_peak
+from aerotrack.trackers.dcf.correlation_filter import Lesson
+from aerotrack.trackers.dcf.deep.mcct import robustness
+from aerotrack.trackers.siamese.tadt_channels import chosen_channels
 
 BOX, GROUND = Box(180, 130, 40, 40), textured(400, 300)
 

@@ -12,8 +12,8 @@ from numba.core import event
 from stand_ins import narrow_mdnet, replace_siamese_networks
 
 import aerotrack
-from aerotrack.boxes import Box, overlap
-from aerotrack.errors import InputError
+from aerotrack.core.boxes import Box, overlap
+from aerotrack.core.errors import InputError
 from aerotrack.trackers.catalogue import DEEP_FEATURES, HAND_CRAFTED, TRACKERS
 
 SMALL = {"min_resolution": 120, "max_resolution": 120}

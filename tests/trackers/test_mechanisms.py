@@ -7,14 +7,14 @@ import pytest
 from footage import textured
 
 import aerotrack
-from aerotrack.boxes import Box, overlap
-from aerotrack.filtering.learner import Lesson
-from aerotrack.parts.key_points import KeyPointStore
-from aerotrack.parts.peak import find_peak, response_map
-from aerotrack.parts.picture import Picture
-from aerotrack.parts.reliability import ReliabilityMap
+from aerotrack.core.boxes import Box, overlap
+from aerotrack.imaging.picture import Picture
+from aerotrack.numerics.peak import find_peak, response_map
 from aerotrack.trackers.catalogue import FILTERS
-from aerotrack.trackers.filters.dsst import RidgeLearner
+from aerotrack.trackers.dcf.correlation_filter import Lesson
+from aerotrack.trackers.dcf.handcrafted.csrdcf_reliability import ReliabilityMap
+from aerotrack.trackers.dcf.handcrafted.dsst import RidgeLearner
+from aerotrack.trackers.muster.key_points import KeyPointStore
 
 BOX = Box(180, 130, 40, 40)
 GROUND, OTHER = textured(400, 300), textured(400, 300, seed=2)

@@ -1,5 +1,5 @@
 import aerotrack
-from aerotrack.boxes import overlap
+from aerotrack.core.boxes import overlap
 
 
 def test_opencvs_nanotrack_runs_and_takes_a_correction(usable, images, scene):

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from got10k import trackers
 
-from aerotrack.arrays import Floats, Image
+from aerotrack.core.arrays import Floats, Image
 from aerotrack.trackers.registry import DEFAULT, create
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, Self
 
-from aerotrack.arrays import Image
-from aerotrack.results import State
+from aerotrack.core.arrays import Image
+from aerotrack.core.results import State
 from aerotrack.trackers.registry import DEFAULT, create
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import supervision
 
-from aerotrack.exports.annotations import class_name
-from aerotrack.results import Result, State
-from aerotrack.tracking.steps import Step, Target
+from aerotrack.core.results import Result, State
+from aerotrack.core.steps import Step, Target
+from aerotrack.io.exports.annotations import class_name
 
 
 def to_detections(found: Step | Result) -> supervision.Detections:

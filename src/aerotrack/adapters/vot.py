@@ -6,8 +6,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from aerotrack.media.folder import read_image
-from aerotrack.results import Result
+from aerotrack.core.results import Result
+from aerotrack.io.sources.folder import read_image
 from aerotrack.trackers.registry import DEFAULT, create
 
 Status = tuple[tuple[float, ...], dict[str, float]]

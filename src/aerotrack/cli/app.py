@@ -13,7 +13,7 @@ import typer
 import aerotrack
 from aerotrack.cli import batch, demo, evaluate, export, listing, mavlink, models, scan, studio, track
 from aerotrack.cli.console import say
-from aerotrack.errors import AerotrackError
+from aerotrack.core.errors import AerotrackError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(track.track)

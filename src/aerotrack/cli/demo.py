@@ -21,13 +21,13 @@ def demo(
     from itertools import count
 
     from aerotrack.evaluation.protocols import PROTOCOLS
-    from aerotrack.exports.recording import BoxList, record
-    from aerotrack.exports.render import Rendering
-    from aerotrack.media.encoder import check_video_name
-    from aerotrack.media.scene import Scene
-    from aerotrack.outputs import check_outputs
+    from aerotrack.io.exports.sinks import BoxList, record
+    from aerotrack.io.outputs import check_outputs
+    from aerotrack.io.renders.encoder import check_video_name
+    from aerotrack.io.renders.overlay import Rendering
+    from aerotrack.io.sources.scene import Scene
+    from aerotrack.pipeline.tracking import follow
     from aerotrack.trackers.registry import create
-    from aerotrack.tracking.run import follow
 
     names = (Path(f"aerotrack-demo{f'-{n}' if n > 1 else ''}.mp4") for n in count(1))
     video = output or next(name for name in names if overwrite or not name.exists())

@@ -10,7 +10,7 @@ from aerotrack.cli.console import progress_bar, say, show_table
 from aerotrack.cli.options import Assignments, Jobs, Overwrite, Scheduler, announced, parse_assignments, parse_names
 
 if TYPE_CHECKING:
-    from aerotrack.reporting.tables import Table
+    from aerotrack.evaluation.reporting.tables import Table
 
 Protocol = Annotated[str, typer.Option(metavar="official|got10k|pysot", help="Whose scoring rules to follow.")]
 Sequences = Annotated[list[str] | None, typer.Option(metavar="A,B", help="Only these sequences.")]
@@ -33,12 +33,12 @@ def bench(
     protocol: Protocol = "official",
 ) -> None:
     """Run trackers on data sets."""
-    from aerotrack.errors import InputError
+    from aerotrack.core.errors import InputError
     from aerotrack.evaluation import bench as running
     from aerotrack.evaluation.experiments import Variant
+    from aerotrack.evaluation.reporting.tables import overall
     from aerotrack.evaluation.scoring import checked_protocol
     from aerotrack.evaluation.stored_run import score_run
-    from aerotrack.reporting.tables import overall
 
     settings, protocol = parse_assignments(assignments), checked_protocol(protocol)
     if settings and not trackers:
@@ -82,7 +82,7 @@ def score(
         best = scoring.leader(scores)
         print(json.dumps([each.as_dict(None if each is best else best) for each in scores], indent=2))
         return
-    from aerotrack.reporting import tables
+    from aerotrack.evaluation.reporting import tables
 
     _show(tables.overall(scores), *tables.long_term(scores))
     _show(*(tables.by_attribute(scores) if by_attribute else []), *(tables.by_sequence(scores) if by_sequence else []))
@@ -100,7 +100,7 @@ def report(
     overwrite: Overwrite = False,
 ) -> None:
     """Write an HTML report of a run, with its figures and tables."""
-    from aerotrack.reporting import report as reporting
+    from aerotrack.evaluation.reporting import report as reporting
 
     # An option takes one value, so in `--with A B` the parser passes B as an argument.
     folders = [*(others or []), *(more or [])]

@@ -8,7 +8,7 @@ import typer
 from aerotrack.cli import writing
 from aerotrack.cli.console import progress, say
 from aerotrack.cli.options import Overwrite, parse_numbers
-from aerotrack.errors import InputError
+from aerotrack.core.errors import InputError
 
 
 def export(
@@ -26,12 +26,12 @@ def export(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a saved track in other formats, or as video."""
-    from aerotrack.exports.recording import record
-    from aerotrack.exports.records import checked_fov
-    from aerotrack.exports.request import Request
-    from aerotrack.exports.table import SavedTrack, with_images
-    from aerotrack.media.opening import open_recording
-    from aerotrack.media.source import DEFAULT_FPS
+    from aerotrack.io.exports.csv_file import SavedTrack, with_images
+    from aerotrack.io.exports.jsonl import checked_fov
+    from aerotrack.io.exports.request import Request
+    from aerotrack.io.exports.sinks import record
+    from aerotrack.io.sources.opening import open_recording
+    from aerotrack.io.sources.source import DEFAULT_FPS
 
     only_video = (render or close_up) and not (output or output_format or exports)
     wanted = [] if only_video else writing.parse_exports(output, output_format, exports)

@@ -13,7 +13,7 @@ def list_trackers(
     name: Annotated[str | None, typer.Argument(help="A tracker, or scan, to see its settings.")] = None,
 ) -> None:
     """Show the trackers, or one tracker's settings."""
-    from aerotrack.settings import Settings, describe_settings
+    from aerotrack.core.settings import Settings, describe_settings
     from aerotrack.trackers.catalogue import GROUPS, HEADER, table
     from aerotrack.trackers.registry import DEFAULT, plugins, resolved, tracker_class
 
@@ -27,7 +27,7 @@ def list_trackers(
         )
         print(f"The default, {DEFAULT}, is {resolved(DEFAULT)} here.")
     elif name.lower() == "scan":
-        from aerotrack.scanning.settings import ScanSettings
+        from aerotrack.mot.settings import ScanSettings
 
         show_table(_SETTINGS, describe_settings(ScanSettings))
     else:

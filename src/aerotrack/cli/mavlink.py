@@ -8,8 +8,8 @@ import typer
 
 from aerotrack.cli.console import say
 from aerotrack.cli.options import Assignments, GiveUp, SourceName, Timeout, TrackerName, announced, parse_assignments
-from aerotrack.defaults import GIVE_UP_SECONDS, TIMEOUT_SECONDS
-from aerotrack.errors import InputError
+from aerotrack.core.errors import InputError
+from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
 
 
 def mavlink(
@@ -29,11 +29,11 @@ def mavlink(
         from aerotrack.mavlink.camera import TrackingCamera
     except ModuleNotFoundError:
         raise InputError('This needs pymavlink. In aerotrack\'s folder, run: pip install ".[mavlink]"') from None
+    from aerotrack.io.sources.feeds import replay_feed
+    from aerotrack.io.sources.live import LiveSource
+    from aerotrack.io.sources.opening import open_source
     from aerotrack.mavlink.link import Link
     from aerotrack.mavlink.pursuit import Pursuit
-    from aerotrack.media.feeds import replay_feed
-    from aerotrack.media.live import LiveSource
-    from aerotrack.media.opening import open_source
     from aerotrack.trackers.registry import create
 
     frames = open_source(source, None, timeout, give_up)

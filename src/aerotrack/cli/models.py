@@ -14,9 +14,9 @@ Name = Annotated[str, typer.Argument(help="A model, or a tracker that uses it.")
 @app.command("list")
 def list_models() -> None:
     """Show each model, and where it is."""
-    from aerotrack.errors import ModelError
-    from aerotrack.models.catalogue import CHECKPOINTS, MODELS
-    from aerotrack.models.store import find, remedy, verified_folder
+    from aerotrack.core.errors import ModelError
+    from aerotrack.networks.weights.catalogue import CHECKPOINTS, MODELS
+    from aerotrack.networks.weights.store import find, remedy, verified_folder
 
     rows = []
     for model in MODELS:
@@ -42,8 +42,8 @@ def list_models() -> None:
 @app.command()
 def pull(name: Name) -> None:
     """Download a model from its authors into your cache, and check it."""
-    from aerotrack.models import download
-    from aerotrack.models.catalogue import model_named
+    from aerotrack.networks.weights import download
+    from aerotrack.networks.weights.catalogue import model_named
 
     model = model_named(name)
     with progress_bar("Downloading") as advance:
@@ -57,16 +57,16 @@ def add(
     path: Annotated[Path, typer.Argument(help="An author's checkpoint, or a folder with the model's files.")],
 ) -> None:
     """Check a model that you already have, and copy it into your cache."""
-    from aerotrack.models import store
-    from aerotrack.models.catalogue import Model, model_named
     from aerotrack.networks.extra import needing_the_extra
+    from aerotrack.networks.weights import store
+    from aerotrack.networks.weights.catalogue import Model, model_named
 
     model = model_named(name)
     if isinstance(model, Model):
         folder = store.add(model, path)
     else:
         with needing_the_extra("Importing a checkpoint"):
-            from aerotrack.networks.converting import import_checkpoint
+            from aerotrack.networks.weights.converting import import_checkpoint
         folder = import_checkpoint(model, path)
     say(f"{model.name} is in {folder}")
 
@@ -74,15 +74,15 @@ def add(
 @app.command()
 def export(name: Name) -> None:
     """Write an imported Siamese network as ONNX, so that its tracker runs without PyTorch."""
-    from aerotrack.errors import InputError
-    from aerotrack.models.catalogue import EXPORTED, Model, model_named
+    from aerotrack.core.errors import InputError
     from aerotrack.networks.extra import needing_the_extra
+    from aerotrack.networks.weights.catalogue import EXPORTED, Model, model_named
 
     model = model_named(name)
     if isinstance(model, Model):
         raise InputError(f"Only the imported Siamese networks can be exported, and {model.name} is not one.")
     with needing_the_extra("Exporting"):
-        from aerotrack.networks import converting
+        from aerotrack.networks.weights import converting
 
         folder = converting.export(model)
     say(f"Wrote {' and '.join(EXPORTED)} in {folder}")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from aerotrack.cli.console import say
-from aerotrack.errors import InputError
+from aerotrack.core.errors import InputError
 
 TrackerName = Annotated[str, typer.Option("--tracker", metavar="NAME", help="See `aerotrack list`.")]
 Assignments = Annotated[

@@ -7,7 +7,7 @@ import typer
 
 from aerotrack.cli import options, writing
 from aerotrack.cli.console import progress, say
-from aerotrack.defaults import GIVE_UP_SECONDS, TIMEOUT_SECONDS
+from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
 
 
 def scan(
@@ -37,15 +37,15 @@ def scan(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Find and follow every small target, with no first box."""
-    from aerotrack.exports.recording import record
-    from aerotrack.exports.records import checked_fov
-    from aerotrack.exports.request import Request
-    from aerotrack.media.live import LiveSource
-    from aerotrack.media.opening import open_source
-    from aerotrack.scanning.run import scan_steps
-    from aerotrack.scanning.scanner import Scanner
-    from aerotrack.scanning.settings import ScanSettings
-    from aerotrack.settings import build_settings
+    from aerotrack.core.settings import build_settings
+    from aerotrack.io.exports.jsonl import checked_fov
+    from aerotrack.io.exports.request import Request
+    from aerotrack.io.exports.sinks import record
+    from aerotrack.io.sources.live import LiveSource
+    from aerotrack.io.sources.opening import open_source
+    from aerotrack.mot.scanner import Scanner
+    from aerotrack.mot.settings import ScanSettings
+    from aerotrack.pipeline.scanning import scan_steps
 
     frames = open_source(source, fps, timeout, give_up)
     wanted = writing.parse_exports(output, output_format, exports, live=isinstance(frames, LiveSource))

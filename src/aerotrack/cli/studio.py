@@ -10,7 +10,7 @@ import typer
 
 from aerotrack.cli import options, writing
 from aerotrack.cli.console import say
-from aerotrack.defaults import GIVE_UP_SECONDS, TIMEOUT_SECONDS
+from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
 
 
 def studio(
@@ -29,8 +29,8 @@ def studio(
     """Draw boxes, watch their tracks and correct them, on a local page."""
     import webbrowser
 
-    from aerotrack.media.live import LiveSource
-    from aerotrack.media.opening import open_source
+    from aerotrack.io.sources.live import LiveSource
+    from aerotrack.io.sources.opening import open_source
     from aerotrack.studio.live import LiveSession
     from aerotrack.studio.server import serve
     from aerotrack.studio.session import Session

@@ -25,7 +25,7 @@ from aerotrack.cli.options import (
     parse_assignments,
     parse_numbers,
 )
-from aerotrack.defaults import GIVE_UP_SECONDS, TIMEOUT_SECONDS
+from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
 
 
 def track(
@@ -60,13 +60,13 @@ def track(
     overwrite: Overwrite = False,
 ) -> None:
     """Follow targets through a video or a live stream."""
-    from aerotrack.exports.recording import record
-    from aerotrack.exports.records import checked_fov
-    from aerotrack.exports.request import Request
-    from aerotrack.media.live import LiveSource
-    from aerotrack.media.opening import open_source
+    from aerotrack.io.exports.jsonl import checked_fov
+    from aerotrack.io.exports.request import Request
+    from aerotrack.io.exports.sinks import record
+    from aerotrack.io.sources.live import LiveSource
+    from aerotrack.io.sources.opening import open_source
+    from aerotrack.pipeline.plans import plan
     from aerotrack.trackers.registry import create
-    from aerotrack.tracking.plans import plan
 
     boxes = [parse_numbers("--box", text, "four numbers, as X,Y,W,H", 4) for text in box or []]
     points = [parse_numbers("--point", text, "two numbers, as X,Y", 2) for text in point or []]
@@ -82,7 +82,7 @@ def track(
     )
     new_tracker = partial(create, announced(tracker), **parse_assignments(assignments))
     name = new_tracker().name  # Any compiling is over before the first frame is read.
-    from aerotrack.tracking.run import run
+    from aerotrack.pipeline.tracking import run
 
     with progress(run(planned, new_tracker, request.needs_pixels), planned.length, "Tracking") as steps:
         record(steps, request.openers(frames.fps, frames.length), lambda summary: say(f"{name}: {summary}"))

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from aerotrack.cli.options import parse_numbers
-from aerotrack.errors import InputError
+from aerotrack.core.errors import InputError
 
 if TYPE_CHECKING:
-    from aerotrack.exports.request import Export
+    from aerotrack.io.exports.request import Export
 
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="The track. Without it, standard output.")]
 Format = Annotated[
@@ -30,7 +30,7 @@ Fps = Annotated[float | None, typer.Option(help="The rate of a folder of frames;
 
 def parse_exports(output: Path | None, name: str | None, more: list[str] | None, live: bool = False) -> list["Export"]:
     """Standard output has the track where no file does. For a live source it always has, as JSON Lines by default."""
-    from aerotrack.exports.request import export_for
+    from aerotrack.io.exports.request import export_for
 
     exports = [export_for(output, name)] if output or name else []
     for text in more or []:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from aerotrack.arrays import Floats
+from aerotrack.core.arrays import Floats
+from aerotrack.core.errors import InputError
 from aerotrack.datasets.model import Dataset, Footage, Sequence, entries, entry, subfolders
-from aerotrack.datasets.numbers import read_boxes, read_table
-from aerotrack.errors import InputError
-from aerotrack.text import read_text
+from aerotrack.io.numbers import read_boxes, read_table
+from aerotrack.io.text import read_text
 
 _OTB_FIRST_IMAGES = {"David": 300, "Football1": 1, "Freeman3": 1, "Freeman4": 1, "Diving": 1}
 _VIDEO = r".+\.(mp4|avi|mov|mkv|m4v|webm|ts|mts|mpg|wmv)"

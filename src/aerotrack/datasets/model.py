@@ -9,9 +9,9 @@ from typing import Self
 
 import numpy as np
 
-from aerotrack.arrays import Floats
-from aerotrack.datasets.numbers import read_boxes, read_table
-from aerotrack.errors import InputError
+from aerotrack.core.arrays import Floats
+from aerotrack.core.errors import InputError
+from aerotrack.io.numbers import read_boxes, read_table
 
 
 @dataclass(frozen=True)

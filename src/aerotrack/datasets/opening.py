@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from aerotrack.core.errors import InputError
 from aerotrack.datasets import aerial, general
 from aerotrack.datasets.model import Dataset, Sequence, entries, subfolders
 from aerotrack.datasets.uav123 import uav123
-from aerotrack.errors import InputError
-from aerotrack.outputs import PathLike
+from aerotrack.io.outputs import PathLike
 
 # The more particular layouts come first.
 _LAYOUTS = (

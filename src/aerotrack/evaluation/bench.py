@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import msgspec
 
+from aerotrack.core.errors import InputError
 from aerotrack.datasets.model import Dataset
 from aerotrack.datasets.opening import open_dataset
-from aerotrack.errors import InputError
-from aerotrack.evaluation import receipts
 from aerotrack.evaluation.experiments import Variant, read_experiment
 from aerotrack.evaluation.footage import open_footage
 from aerotrack.evaluation.job import Attempt, Job, configuration_digest, run_job
 from aerotrack.evaluation.manifest import Benchmark, Contender, file_name, manifest_to_extend, write_manifest
 from aerotrack.evaluation.results_folder import Track
-from aerotrack.execution import Crash, Executor, executor_for
-from aerotrack.outputs import PathLike, locked_folder
+from aerotrack.io import receipts
+from aerotrack.io.outputs import PathLike, locked_folder
+from aerotrack.pipeline.execution import Crash, Executor, executor_for
 from aerotrack.trackers.registry import create, resolved
 
 MAX_STARTS = 100

@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
-from aerotrack.errors import InputError
-from aerotrack.text import read_text
+from aerotrack.core.errors import InputError
+from aerotrack.io.text import read_text
 
 MAX_VARIANTS = 1000
 

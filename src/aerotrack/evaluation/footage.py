@@ -2,11 +2,11 @@
 
 import re
 
+from aerotrack.core.errors import InputError
 from aerotrack.datasets.model import Sequence
-from aerotrack.errors import InputError
-from aerotrack.media.folder import FrameFiles, list_frames
-from aerotrack.media.source import Recording
-from aerotrack.media.video import VideoFile
+from aerotrack.io.sources.folder import FrameFiles, list_frames
+from aerotrack.io.sources.source import Recording
+from aerotrack.io.sources.video import VideoFile
 
 
 def open_footage(sequence: Sequence) -> Recording:

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from aerotrack.arrays import Image
-from aerotrack.boxes import Box
+from aerotrack.core.arrays import Image
+from aerotrack.core.boxes import Box
+from aerotrack.core.errors import AerotrackError, InputError
+from aerotrack.core.results import State
 from aerotrack.datasets.model import Sequence
-from aerotrack.errors import AerotrackError, InputError
 from aerotrack.evaluation.experiments import Variant
 from aerotrack.evaluation.footage import open_footage
 from aerotrack.evaluation.manifest import Contender
-from aerotrack.evaluation.receipts import code_digest, digest
 from aerotrack.evaluation.results_folder import Track
 from aerotrack.evaluation.starts import jittered
-from aerotrack.results import State
+from aerotrack.io.receipts import code_digest, digest
 from aerotrack.trackers.registry import create, tracker_class
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aerotrack.arrays import Floats
-from aerotrack.boxes import overlap
+from aerotrack.core.arrays import Floats
+from aerotrack.core.boxes import overlap
 
 _THRESHOLDS = 101
 ON_TARGET = 0.2

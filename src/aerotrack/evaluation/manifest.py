@@ -5,11 +5,11 @@ from pathlib import Path
 
 import msgspec
 
+from aerotrack.core.errors import InputError, OutputError
 from aerotrack.datasets.model import Dataset
 from aerotrack.datasets.opening import open_dataset
-from aerotrack.errors import InputError, OutputError
 from aerotrack.evaluation.experiments import Variant
-from aerotrack.outputs import write_atomically
+from aerotrack.io.outputs import write_atomically
 
 FORMAT = 1
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from aerotrack.arrays import Floats
-from aerotrack.boxes import overlap
+from aerotrack.core.arrays import Floats
+from aerotrack.core.boxes import overlap
 
 DISTANCES = np.arange(51.0)
 RELATIVE_DISTANCES = np.arange(51) / 100

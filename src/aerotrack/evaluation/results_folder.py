@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from aerotrack.arrays import Floats
+from aerotrack.core.arrays import Floats
+from aerotrack.core.errors import InputError
 from aerotrack.datasets.model import Dataset, Sequence, entries, subfolders
-from aerotrack.datasets.numbers import read_boxes, read_table
 from aerotrack.datasets.opening import listing
-from aerotrack.errors import InputError
-from aerotrack.outputs import write_atomically
+from aerotrack.io.numbers import read_boxes, read_table
+from aerotrack.io.outputs import write_atomically
 
 
 @dataclass(frozen=True)

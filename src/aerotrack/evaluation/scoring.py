@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aerotrack.arrays import Floats, Pair
+from aerotrack.core.arrays import Floats, Pair
+from aerotrack.core.errors import InputError
 from aerotrack.datasets.model import Dataset, subfolders
 from aerotrack.datasets.opening import open_dataset
-from aerotrack.errors import InputError
 from aerotrack.evaluation.long_term import Judged, LongTerm, judge, long_term
 from aerotrack.evaluation.manifest import file_name
 from aerotrack.evaluation.protocols import PROTOCOLS, Curves, mean_curves
-from aerotrack.evaluation.receipts import check_one_configuration
 from aerotrack.evaluation.results_folder import Track, read_tracks, start_folders
-from aerotrack.outputs import PathLike
+from aerotrack.io.outputs import PathLike
+from aerotrack.io.receipts import check_one_configuration
 
 _RESAMPLES = 10_000
 

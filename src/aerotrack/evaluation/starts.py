@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from aerotrack.boxes import Box
+from aerotrack.core.boxes import Box
 
 JITTER = 0.03
 

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from aerotrack.core.errors import InputError
 from aerotrack.datasets.model import Dataset
-from aerotrack.errors import InputError
 from aerotrack.evaluation.experiments import Variant
 from aerotrack.evaluation.manifest import file_name, read_manifest
-from aerotrack.evaluation.receipts import check_one_configuration
 from aerotrack.evaluation.results_folder import start_folders
 from aerotrack.evaluation.scoring import Score, checked_protocol, folder_names, score_folders
+from aerotrack.io.receipts import check_one_configuration
 
 
 @dataclass

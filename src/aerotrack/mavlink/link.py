@@ -6,7 +6,7 @@ from typing import Any
 from pymavlink import mavutil
 from pymavlink.dialects.v20 import common
 
-from aerotrack.errors import InputError
+from aerotrack.core.errors import InputError
 
 # pymavlink takes other names for logs to replay, or even for programs to run.
 _ADDRESS = re.compile(r"(udpin|udpout|udp|tcp|tcpin):[\w.-]+:\d{1,5}|(/dev/(tty|serial|cu\.)[\w./:-]*|COM\d+)(,\d+)?")

@@ -6,13 +6,13 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from aerotrack.arrays import Pair
-from aerotrack.boxes import Box
-from aerotrack.errors import InputError
-from aerotrack.media.source import Frame
-from aerotrack.results import State
-from aerotrack.tracking.group import Group, NewTracker
-from aerotrack.tracking.marks import Mark
+from aerotrack.core.arrays import Pair
+from aerotrack.core.boxes import Box
+from aerotrack.core.errors import InputError
+from aerotrack.core.marks import Mark
+from aerotrack.core.results import State
+from aerotrack.io.sources.source import Frame
+from aerotrack.mot.marked import Group, NewTracker
 
 _STALE_SECONDS = 1.0
 

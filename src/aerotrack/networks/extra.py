@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Literal
 
-from aerotrack.errors import ModelError
-from aerotrack.settings import about
+from aerotrack.core.errors import ModelError
+from aerotrack.core.settings import about
 
 Device = Annotated[Literal["cpu", "cuda", "mps"], about("Where PyTorch runs the network")]
 BackboneName = Annotated[

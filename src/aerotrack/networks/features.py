@@ -9,15 +9,15 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from aerotrack.arrays import Floats, Image, Pair, Shape
-from aerotrack.models.catalogue import MOBILENET, RESNET, UDT, VGG
-from aerotrack.models.store import verified_folder
-from aerotrack.networks import backbones
-from aerotrack.networks.checkpoints import read_checkpoint
+from aerotrack.core.arrays import Floats, Image, Pair, Shape
+from aerotrack.imaging.features.maps import FeatureMap, odd
+from aerotrack.imaging.picture import Picture
+from aerotrack.networks.architectures import backbones
 from aerotrack.networks.layers import Layers, Tensor
-from aerotrack.parts.features import FeatureMap, odd
-from aerotrack.parts.picture import Picture
-from aerotrack.parts.simd import padded
+from aerotrack.networks.weights.catalogue import MOBILENET, RESNET, UDT, VGG
+from aerotrack.networks.weights.checkpoints import read_checkpoint
+from aerotrack.networks.weights.store import verified_folder
+from aerotrack.numerics.simd import padded
 
 STRIDES = 4, 8, 16
 _MEAN, _DEVIATION = np.array([backbones.MEAN, backbones.DEVIATION], np.float32)

@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from aerotrack.arrays import Floats
+from aerotrack.core.arrays import Floats
 
 
 class Graph:

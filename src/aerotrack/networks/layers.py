@@ -8,8 +8,8 @@ import torch
 from safetensors import SafetensorError, safe_open
 from torch.nn import functional
 
-from aerotrack.arrays import Floats
-from aerotrack.errors import InputError, ModelError
+from aerotrack.core.arrays import Floats
+from aerotrack.core.errors import InputError, ModelError
 
 Tensor = Any
 

@@ -5,11 +5,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
-from aerotrack.arrays import Floats
-from aerotrack.errors import ModelError
-from aerotrack.models.catalogue import EXPORTED, IMPORTED, Checkpoint
-from aerotrack.models.store import checkpoint_folder
+from aerotrack.core.arrays import Floats
+from aerotrack.core.errors import ModelError
 from aerotrack.networks.extra import needing_the_extra
+from aerotrack.networks.weights.catalogue import EXPORTED, IMPORTED, Checkpoint
+from aerotrack.networks.weights.store import checkpoint_folder
 
 
 class Siamese(Protocol):
@@ -50,6 +50,6 @@ def _load(name: str, folder: Path, device: str, _version: int) -> Siamese:
     if device == "cpu" and (folder / EXPORTED[0]).exists():
         return OnnxSiamese(folder)
     with needing_the_extra(name):
+        from aerotrack.networks.architectures.siamese import TorchSiamese
         from aerotrack.networks.layers import Layers
-        from aerotrack.networks.siamese import TorchSiamese
     return TorchSiamese(name, Layers.from_file(folder / IMPORTED, device))

@@ -5,12 +5,12 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from aerotrack.errors import InputError
-from aerotrack.exports.recording import record
-from aerotrack.exports.request import Request
-from aerotrack.exports.table import blank_image, with_images
-from aerotrack.media.source import Recording
-from aerotrack.tracking.steps import Step, Target
+from aerotrack.core.errors import InputError
+from aerotrack.core.steps import Step, Target
+from aerotrack.io.exports.csv_file import blank_image, with_images
+from aerotrack.io.exports.request import Request
+from aerotrack.io.exports.sinks import record
+from aerotrack.io.sources.source import Recording
 
 SUFFIXES = {
     "csv": ".csv",

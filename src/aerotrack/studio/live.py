@@ -5,16 +5,16 @@ from collections import OrderedDict
 from pathlib import Path
 from typing import Any
 
-from aerotrack.boxes import Box
-from aerotrack.errors import AerotrackError, InputError
-from aerotrack.media.live import LiveSource
-from aerotrack.media.source import Frame
-from aerotrack.results import Result
+from aerotrack.core.boxes import Box
+from aerotrack.core.errors import AerotrackError, InputError
+from aerotrack.core.results import Result
+from aerotrack.io.sources.live import LiveSource
+from aerotrack.io.sources.source import Frame
 from aerotrack.studio.pictures import as_jpeg
+from aerotrack.studio.project import Key, Work
 from aerotrack.studio.requests import Command
 from aerotrack.studio.runner import Pass
 from aerotrack.studio.shown import described, shown_target, tracker_choices
-from aerotrack.studio.work import Key, Work
 from aerotrack.trackers.registry import create, resolved
 
 _KEPT_FRAMES = 6

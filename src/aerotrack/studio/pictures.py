@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from aerotrack.arrays import Floats, Image
-from aerotrack.errors import InputError
-from aerotrack.exports.render import viewable
-from aerotrack.media.source import Frame, Recording
+from aerotrack.core.arrays import Floats, Image
+from aerotrack.core.errors import InputError
+from aerotrack.io.renders.overlay import viewable
+from aerotrack.io.sources.source import Frame, Recording
 
 MAP_SIDE = 32
 _CACHE_BYTES, _READ_ON, _STEPS_BACK = 48 * 2**20, 12, 6

@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from aerotrack.arrays import Pair
-from aerotrack.boxes import Box, checked_box
-from aerotrack.exports.annotations import rounded
-from aerotrack.media.source import Frame
-from aerotrack.parts.picture import Picture
+from aerotrack.core.arrays import Pair
+from aerotrack.core.boxes import Box, checked_box
+from aerotrack.imaging.picture import Picture
+from aerotrack.io.exports.annotations import rounded
+from aerotrack.io.sources.source import Frame
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**9)]
 Verb = Literal["mark", "unmark", "remove", "label", "tracker", "undo", "redo", "track", "back", "stop"]
@@ -24,7 +24,7 @@ class Command(msgspec.Struct, frozen=True):
 
     def box_in(self, frame: Frame) -> Box | None:
         """The box that was drawn, or that of the object which was clicked."""
-        from aerotrack.parts.click import box_at
+        from aerotrack.imaging.click import box_at
 
         picture = Picture(frame.image)
         box = box_at(picture, self.point) if self.point else self.box

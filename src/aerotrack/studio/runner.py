@@ -5,18 +5,18 @@ import time
 from contextlib import closing
 from dataclasses import replace
 
-from aerotrack.boxes import Box
-from aerotrack.errors import AerotrackError, InputError
-from aerotrack.media.source import Frame, Recording
-from aerotrack.results import Result
+from aerotrack.core.boxes import Box
+from aerotrack.core.errors import AerotrackError, InputError
+from aerotrack.core.marks import Mark
+from aerotrack.core.results import Result
+from aerotrack.core.threads import ahead
+from aerotrack.io.sources.source import Frame, Recording
+from aerotrack.mot.marked import Group
 from aerotrack.studio.pictures import packed_map
+from aerotrack.studio.project import Stretch, Work
 from aerotrack.studio.store import Store
-from aerotrack.studio.tracks import ABSENT, Tracks
-from aerotrack.studio.work import Stretch, Work
-from aerotrack.threads import ahead
+from aerotrack.studio.timeline import ABSENT, Tracks
 from aerotrack.trackers.registry import create
-from aerotrack.tracking.group import Group
-from aerotrack.tracking.marks import Mark
 
 _SAVING_SECONDS = 0.1
 

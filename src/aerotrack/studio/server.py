@@ -19,7 +19,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from aerotrack.errors import AerotrackError, InputError
+from aerotrack.core.errors import AerotrackError, InputError
 from aerotrack.studio.live import LiveSession
 from aerotrack.studio.requests import Command
 from aerotrack.studio.session import Session

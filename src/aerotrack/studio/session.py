@@ -9,17 +9,17 @@ from typing import Any
 
 import msgspec
 
-from aerotrack.errors import InputError
-from aerotrack.media.source import Recording
-from aerotrack.outputs import check_outputs, write_atomically
+from aerotrack.core.errors import InputError
+from aerotrack.io.outputs import check_outputs, write_atomically
+from aerotrack.io.sources.source import Recording
 from aerotrack.studio.downloads import prepare
 from aerotrack.studio.pictures import Viewer
+from aerotrack.studio.project import Key, Work
 from aerotrack.studio.requests import Command
 from aerotrack.studio.runner import Runner
 from aerotrack.studio.shown import described, shown_target, tracker_choices
 from aerotrack.studio.store import Store
-from aerotrack.studio.tracks import ABSENT, NOTHING, PENDING, Tracks
-from aerotrack.studio.work import Key, Work
+from aerotrack.studio.timeline import ABSENT, NOTHING, PENDING, Tracks
 from aerotrack.trackers.registry import create, resolved
 
 

@@ -4,7 +4,7 @@ import base64
 from collections.abc import Mapping
 from typing import Any
 
-from aerotrack.results import Result
+from aerotrack.core.results import Result
 from aerotrack.trackers.catalogue import GROUPS, PEERS
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from aerotrack.errors import InputError, OutputError
-from aerotrack.results import Result
-from aerotrack.studio.work import Work
+from aerotrack.core.errors import InputError, OutputError
+from aerotrack.core.results import Result
+from aerotrack.studio.project import Work
 
 VERSION, _APPLICATION = 1, int.from_bytes(b"aero")
 _UNDO_STEPS = 200

@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, ClassVar, Protocol
 
-from aerotrack.arrays import Image
-from aerotrack.boxes import Box, checked_box
-from aerotrack.errors import InputError
-from aerotrack.parts.picture import Picture
-from aerotrack.results import Result, State
-from aerotrack.settings import Settings, build_settings
+from aerotrack.core.arrays import Image
+from aerotrack.core.boxes import Box, checked_box
+from aerotrack.core.errors import InputError
+from aerotrack.core.results import Result, State
+from aerotrack.core.settings import Settings, build_settings
+from aerotrack.imaging.picture import Picture
 
 
 class Follower(Protocol):

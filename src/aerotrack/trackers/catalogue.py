@@ -17,43 +17,47 @@ class Entry(NamedTuple):
 
 RECOMMENDED = {
     "nanotrack-lt": Entry(
-        "nanotrack_lt:NanotrackLt", "ours, on NanoTrack", "Accurate, fast, finds a lost target", "real clips", "weights"
+        "siamese.nanotrack_lt:NanotrackLt",
+        "ours, on NanoTrack",
+        "Accurate, fast, finds a lost target",
+        "real clips",
+        "weights",
     ),
     "dartcf-lt": Entry(
-        "filters.dartcf:Dartcf", "ours, on DARTCF", "The same without weights, and faster", "real clips"
+        "dcf.handcrafted.dartcf:Dartcf", "ours, on DARTCF", "The same without weights, and faster", "real clips"
     ),
-    "sam2": Entry("sam2:Sam2", "ours, on SAM 2.1", "Slow, precise, gives masks", "real clips", "weights, deep"),
+    "sam2": Entry("sam2.tracker:Sam2", "ours, on SAM 2.1", "Slow, precise, gives masks", "real clips", "weights, deep"),
 }
 HAND_CRAFTED = {
-    "dartcf": Entry("filters.dartcf:Dartcf", "Zhang, JSTARS 2023", "Dynamic regularisation", NO_RUN),
-    "kcf": Entry("filters.kcf:Kcf", "Henriques, TPAMI 2015", "Gaussian kernel"),
-    "dsst": Entry("filters.dsst:Dsst", "Danelljan, BMVC 2014", "Scale filter"),
-    "fdsst": Entry("filters.dsst:Fdsst", "Danelljan, TPAMI 2017", "Compressed DSST"),
-    "samf": Entry("filters.kcf:Samf", "Li, ECCVW 2014", "KCF with colour and scales"),
-    "kcc": Entry("filters.staple:Kcc", "Wang, AAAI 2018", "Kernel correlator for scale"),
-    "staple-ca": Entry("filters.staple:StapleCa", "Mueller, CVPR 2017", "Colour and context"),
-    "srdcf": Entry("filters.srdcf:Srdcf", "Danelljan, ICCV 2015", "Spatial penalty"),
-    "bacf": Entry("filters.bacf:Bacf", "Galoogahi, ICCV 2017", "Real background samples"),
-    "strcf": Entry("filters.strcf:Strcf", "Li, CVPR 2018", "Temporal penalty"),
-    "csrdcf": Entry("filters.csrdcf:Csrdcf", "Lukežič, CVPR 2017", "Reliability maps"),
-    "eco-hc": Entry("filters.eco:EcoHc", "Danelljan, CVPR 2017", "Factorised, sample mixture"),
-    "arcf": Entry("filters.bacf:Arcf", "Huang, ICCV 2019", "Aberrance repression"),
-    "autotrack": Entry("filters.autotrack:Autotrack", "Li, CVPR 2020", "Self-tuned regularisation"),
-    "amcf": Entry("filters.amcf:Amcf", "Li, IROS 2020", "Memory of views", NO_RUN),
-    "dr2track": Entry("filters.dr2track:Dr2track", "Fu, IROS 2020", "Distractor repression", NO_RUN),
-    "meem": Entry("meem:Meem", "Zhang, ECCV 2014", "SVM with snapshots", NO_RUN),
-    "muster": Entry("muster:Muster", "Hong, CVPR 2015", "Key-point memory", NO_RUN),
+    "dartcf": Entry("dcf.handcrafted.dartcf:Dartcf", "Zhang, JSTARS 2023", "Dynamic regularisation", NO_RUN),
+    "kcf": Entry("dcf.handcrafted.kcf:Kcf", "Henriques, TPAMI 2015", "Gaussian kernel"),
+    "dsst": Entry("dcf.handcrafted.dsst:Dsst", "Danelljan, BMVC 2014", "Scale filter"),
+    "fdsst": Entry("dcf.handcrafted.dsst:Fdsst", "Danelljan, TPAMI 2017", "Compressed DSST"),
+    "samf": Entry("dcf.handcrafted.kcf:Samf", "Li, ECCVW 2014", "KCF with colour and scales"),
+    "kcc": Entry("dcf.handcrafted.staple:Kcc", "Wang, AAAI 2018", "Kernel correlator for scale"),
+    "staple-ca": Entry("dcf.handcrafted.staple:StapleCa", "Mueller, CVPR 2017", "Colour and context"),
+    "srdcf": Entry("dcf.handcrafted.srdcf:Srdcf", "Danelljan, ICCV 2015", "Spatial penalty"),
+    "bacf": Entry("dcf.handcrafted.bacf:Bacf", "Galoogahi, ICCV 2017", "Real background samples"),
+    "strcf": Entry("dcf.handcrafted.strcf:Strcf", "Li, CVPR 2018", "Temporal penalty"),
+    "csrdcf": Entry("dcf.handcrafted.csrdcf:Csrdcf", "Lukežič, CVPR 2017", "Reliability maps"),
+    "eco-hc": Entry("dcf.handcrafted.eco:EcoHc", "Danelljan, CVPR 2017", "Factorised, sample mixture"),
+    "arcf": Entry("dcf.handcrafted.bacf:Arcf", "Huang, ICCV 2019", "Aberrance repression"),
+    "autotrack": Entry("dcf.handcrafted.autotrack:Autotrack", "Li, CVPR 2020", "Self-tuned regularisation"),
+    "amcf": Entry("dcf.handcrafted.amcf:Amcf", "Li, IROS 2020", "Memory of views", NO_RUN),
+    "dr2track": Entry("dcf.handcrafted.dr2track:Dr2track", "Fu, IROS 2020", "Distractor repression", NO_RUN),
+    "meem": Entry("meem.tracker:Meem", "Zhang, ECCV 2014", "SVM with snapshots", NO_RUN),
+    "muster": Entry("muster.tracker:Muster", "Hong, CVPR 2015", "Key-point memory", NO_RUN),
 }
 _DEEP, _OWN = "weights, deep", "checkpoint, deep"
 _UNTRAINED = "network verified; not run with trained weights"
 DEEP_FEATURES = {
-    "deepstrcf": Entry("filters.deepstrcf:Deepstrcf", "Li, CVPR 2018", "STRCF with a deep twin", RUN, _DEEP),
-    "eco": Entry("filters.ccot:Eco", "Danelljan, CVPR 2017", "Factorised, sample mixture", RUN, _DEEP),
-    "ccot": Entry("filters.ccot:Ccot", "Danelljan, ECCV 2016", "Continuous convolution", RUN, _DEEP),
-    "mcct": Entry("filters.mcct:Mcct", "Wang, CVPR 2018", "Seven experts", RUN, _DEEP),
-    "asrcf": Entry("filters.asrcf:Asrcf", "Dai, CVPR 2019", "Learnt spatial weight", RUN, _DEEP),
+    "deepstrcf": Entry("dcf.deep.deepstrcf:Deepstrcf", "Li, CVPR 2018", "STRCF with a deep twin", RUN, _DEEP),
+    "eco": Entry("dcf.deep.ccot:Eco", "Danelljan, CVPR 2017", "Factorised, sample mixture", RUN, _DEEP),
+    "ccot": Entry("dcf.deep.ccot:Ccot", "Danelljan, ECCV 2016", "Continuous convolution", RUN, _DEEP),
+    "mcct": Entry("dcf.deep.mcct:Mcct", "Wang, CVPR 2018", "Seven experts", RUN, _DEEP),
+    "asrcf": Entry("dcf.deep.asrcf:Asrcf", "Dai, CVPR 2019", "Learnt spatial weight", RUN, _DEEP),
     "tadt": Entry("siamese.tadt:Tadt", "Li, CVPR 2019", "Target-aware channels", RUN, _DEEP),
-    "udt": Entry("filters.udt:Udt", "Wang, CVPR 2019", "Unsupervised features", RUN, _DEEP),
+    "udt": Entry("dcf.deep.udt:Udt", "Wang, CVPR 2019", "Unsupervised features", RUN, _DEEP),
 }
 NETWORKS = {
     "nanotrack": Entry("siamese.nanotrack:Nanotrack", "Chu, version 3", "Small Siamese network", RUN, "weights"),
@@ -73,9 +77,7 @@ PEERS = {
     "opencv-nano": Entry("opencv:Nano", "OpenCV", "TrackerNano", "", "weights"),
 }
 TRACKERS = RECOMMENDED | HAND_CRAFTED | DEEP_FEATURES | NETWORKS
-FILTERS = [
-    name for name, entry in TRACKERS.items() if entry.location.startswith("filters.") and name not in RECOMMENDED
-]
+FILTERS = [name for name, entry in TRACKERS.items() if entry.location.startswith("dcf.") and name not in RECOMMENDED]
 GROUPS = {
     "Start with one of these": RECOMMENDED,
     "As published: hand-crafted features": HAND_CRAFTED,

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from aerotrack.boxes import Box
-from aerotrack.errors import InputError
-from aerotrack.parts.picture import Picture
-from aerotrack.results import Result, State
-from aerotrack.settings import Settings
+from aerotrack.core.boxes import Box
+from aerotrack.core.errors import InputError
+from aerotrack.core.results import Result, State
+from aerotrack.core.settings import Settings
+from aerotrack.imaging.picture import Picture
 from aerotrack.trackers.base import Follower, Tracker
 
 

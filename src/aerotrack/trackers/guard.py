@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from aerotrack.boxes import Box
-from aerotrack.parts.picture import Picture
-from aerotrack.results import Result, State
+from aerotrack.core.boxes import Box
+from aerotrack.core.results import Result, State
+from aerotrack.imaging.picture import Picture
 from aerotrack.trackers.base import Follower
 
 _SMALLEST_SIDE, _LONGEST_ASPECT = 6.0, 8

@@ -4,12 +4,12 @@ from typing import Any, ClassVar
 
 import cv2
 
-from aerotrack.boxes import Box
-from aerotrack.errors import InputError
-from aerotrack.models.catalogue import NANOTRACK_V2
-from aerotrack.models.store import verified_folder
-from aerotrack.parts.picture import Picture
-from aerotrack.settings import Settings
+from aerotrack.core.boxes import Box
+from aerotrack.core.errors import InputError
+from aerotrack.core.settings import Settings
+from aerotrack.imaging.picture import Picture
+from aerotrack.networks.weights.catalogue import NANOTRACK_V2
+from aerotrack.networks.weights.store import verified_folder
 from aerotrack.trackers.base import Follower, Tracker
 from aerotrack.trackers.foreign import ForeignFollower
 

@@ -3,8 +3,8 @@
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from aerotrack.errors import InputError
-from aerotrack.settings import suggestion
+from aerotrack.core.errors import InputError
+from aerotrack.core.settings import suggestion
 from aerotrack.trackers.catalogue import FILTERS, PEERS, TRACKERS
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ def resolved(name: str) -> str:
     """`auto` stands for the best tracker whose weights are present. Other names stand for themselves."""
     if name.lower() != DEFAULT:
         return name
-    from aerotrack.models.catalogue import NANOTRACK
-    from aerotrack.models.store import find
+    from aerotrack.networks.weights.catalogue import NANOTRACK
+    from aerotrack.networks.weights.store import find
 
     return "nanotrack-lt" if find(NANOTRACK) else FALLBACK
 
@@ -36,7 +36,7 @@ def tracker_class(name: str) -> Any:
     built_in = TRACKERS | PEERS
     known = resolved(name).lower()
     if known.endswith(LONG_TERM) and (short := known.removesuffix(LONG_TERM)) in FILTERS:
-        from aerotrack.trackers.filters.base import under_the_layer
+        from aerotrack.trackers.dcf.base import under_the_layer
 
         return under_the_layer(tracker_class(short))
     if entry := built_in.get(known):

@@ -7,15 +7,15 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from aerotrack.arrays import Floats
-from aerotrack.boxes import Box, overlap
-from aerotrack.models.catalogue import IMPORTED, RT_MDNET
-from aerotrack.models.store import checkpoint_folder
+from aerotrack.core.arrays import Floats
+from aerotrack.core.boxes import Box, overlap
+from aerotrack.core.results import Result, State, state_for
+from aerotrack.core.settings import Settings, about
+from aerotrack.imaging.crops import with_offsets
+from aerotrack.imaging.picture import Picture
 from aerotrack.networks.extra import Device, needing_the_extra
-from aerotrack.parts.picture import Picture
-from aerotrack.parts.siamese import with_offsets
-from aerotrack.results import Result, State, state_for
-from aerotrack.settings import Settings, about
+from aerotrack.networks.weights.catalogue import IMPORTED, RT_MDNET
+from aerotrack.networks.weights.store import checkpoint_folder
 from aerotrack.trackers.base import Follower, Tracker
 from aerotrack.trackers.guard import Guarded
 
@@ -52,7 +52,7 @@ class RtMdnetSettings(Settings, frozen=True, kw_only=True):
 
 class RtMdnetFollower:
     def __init__(self, picture: Picture, box: Box, layers: Any, settings: RtMdnetSettings) -> None:
-        from aerotrack.networks.mdnet import Mdnet
+        from aerotrack.networks.architectures.mdnet import Mdnet
 
         self._settings, self._network = settings, Mdnet(layers)
         self._random, self._frame = np.random.default_rng(0), 0
@@ -60,7 +60,7 @@ class RtMdnetFollower:
         self.correct(picture, box)
 
     def correct(self, picture: Picture, box: Box) -> None:
-        from aerotrack.networks.mdnet import BoxRegressor
+        from aerotrack.networks.architectures.mdnet import BoxRegressor
 
         s, count = self._settings, self._settings.first_samples
         self._box, self._draw = box, _CANDIDATES

@@ -3,10 +3,10 @@
 from abc import abstractmethod
 from typing import Any
 
-from aerotrack.boxes import Box
-from aerotrack.models.catalogue import Checkpoint
+from aerotrack.core.boxes import Box
+from aerotrack.imaging.picture import Picture
 from aerotrack.networks import loading
-from aerotrack.parts.picture import Picture
+from aerotrack.networks.weights.catalogue import Checkpoint
 from aerotrack.trackers.base import Follower, Tracker
 from aerotrack.trackers.guard import Guarded
 

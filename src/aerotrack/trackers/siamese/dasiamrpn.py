@@ -5,13 +5,13 @@ from typing import Annotated
 import cv2
 import numpy as np
 
-from aerotrack.arrays import Floats
-from aerotrack.boxes import Box
-from aerotrack.models import catalogue
+from aerotrack.core.arrays import Floats
+from aerotrack.core.boxes import Box
+from aerotrack.core.settings import about, with_defaults
+from aerotrack.imaging.crops import target_chances
+from aerotrack.imaging.picture import Picture
 from aerotrack.networks.loading import Siamese
-from aerotrack.parts.picture import Picture
-from aerotrack.parts.siamese import target_chances
-from aerotrack.settings import about, with_defaults
+from aerotrack.networks.weights import catalogue
 from aerotrack.trackers.base import Follower
 from aerotrack.trackers.siamese.base import SiameseTracker
 from aerotrack.trackers.siamese.siamrpn import RpnFollower, RpnSettings

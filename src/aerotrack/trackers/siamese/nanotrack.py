@@ -3,13 +3,13 @@
 from functools import partial
 from typing import Any
 
-from aerotrack.arrays import Floats
-from aerotrack.boxes import Box
-from aerotrack.models.catalogue import NANOTRACK
-from aerotrack.models.store import verified_folder
-from aerotrack.networks.nanotrack import STRIDE, NanotrackNetwork
-from aerotrack.parts.picture import Picture
-from aerotrack.parts.siamese import Crop
+from aerotrack.core.arrays import Floats
+from aerotrack.core.boxes import Box
+from aerotrack.imaging.crops import Crop
+from aerotrack.imaging.picture import Picture
+from aerotrack.networks.architectures.nanotrack import STRIDE, NanotrackNetwork
+from aerotrack.networks.weights.catalogue import NANOTRACK
+from aerotrack.networks.weights.store import verified_folder
 from aerotrack.trackers.base import Follower, Tracker
 from aerotrack.trackers.guard import Guarded
 from aerotrack.trackers.siamese.proposals import ProposalFollower, ProposalSettings

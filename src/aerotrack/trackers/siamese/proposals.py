@@ -5,12 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
-from aerotrack.arrays import Floats
-from aerotrack.boxes import Box
-from aerotrack.parts.picture import Picture
-from aerotrack.parts.siamese import TEMPLATE_PIXELS, Crop, cosine_window, shape_penalty
-from aerotrack.results import Insight, Result, State, state_for
-from aerotrack.settings import Settings, about
+from aerotrack.core.arrays import Floats
+from aerotrack.core.boxes import Box
+from aerotrack.core.results import Insight, Result, State, state_for
+from aerotrack.core.settings import Settings, about
+from aerotrack.imaging.crops import TEMPLATE_PIXELS, Crop, cosine_window, shape_penalty
+from aerotrack.imaging.picture import Picture
 
 _SMALLEST_SIDE = 10.0
 

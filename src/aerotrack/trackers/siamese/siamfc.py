@@ -6,15 +6,15 @@ from typing import Annotated
 import cv2
 import numpy as np
 
-from aerotrack.arrays import Floats, Pair
-from aerotrack.boxes import Box
-from aerotrack.models import catalogue
+from aerotrack.core.arrays import Floats, Pair
+from aerotrack.core.boxes import Box
+from aerotrack.core.results import Insight, Result, State, state_for
+from aerotrack.core.settings import Settings, about, with_defaults
+from aerotrack.imaging.crops import Crop, cosine_window
+from aerotrack.imaging.picture import Picture
 from aerotrack.networks.extra import Device
 from aerotrack.networks.loading import Siamese
-from aerotrack.parts.picture import Picture
-from aerotrack.parts.siamese import Crop, cosine_window
-from aerotrack.results import Insight, Result, State, state_for
-from aerotrack.settings import Settings, about, with_defaults
+from aerotrack.networks.weights import catalogue
 from aerotrack.trackers.base import Follower
 from aerotrack.trackers.siamese.base import SiameseTracker
 

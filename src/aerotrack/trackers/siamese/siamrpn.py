@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
-from aerotrack.arrays import Floats
-from aerotrack.boxes import Box
-from aerotrack.errors import InputError
-from aerotrack.models import catalogue
+from aerotrack.core.arrays import Floats
+from aerotrack.core.boxes import Box
+from aerotrack.core.errors import InputError
+from aerotrack.core.settings import about, with_defaults
+from aerotrack.imaging.crops import Crop, target_chances
+from aerotrack.imaging.picture import Picture
 from aerotrack.networks.extra import Device
 from aerotrack.networks.loading import Siamese
-from aerotrack.parts.picture import Picture
-from aerotrack.parts.siamese import Crop, target_chances
-from aerotrack.settings import about, with_defaults
+from aerotrack.networks.weights import catalogue
 from aerotrack.trackers.base import Follower
 from aerotrack.trackers.siamese.base import SiameseTracker
 from aerotrack.trackers.siamese.proposals import ProposalFollower, ProposalSettings

@@ -7,18 +7,18 @@ from typing import Annotated, Any
 import cv2
 import numpy as np
 
-from aerotrack.arrays import Floats, Pair
-from aerotrack.boxes import Box
+from aerotrack.core.arrays import Floats, Pair
+from aerotrack.core.boxes import Box
+from aerotrack.core.settings import about, with_defaults
+from aerotrack.imaging.crops import cosine_window
+from aerotrack.imaging.features.maps import FeatureMap, centred, odd
+from aerotrack.imaging.picture import Picture
 from aerotrack.networks.extra import BackboneName, needing_the_extra
-from aerotrack.parts.channel_selection import chosen_channels
-from aerotrack.parts.features import FeatureMap, centred, odd
-from aerotrack.parts.picture import Picture
-from aerotrack.parts.siamese import cosine_window
-from aerotrack.parts.sliding import slide
-from aerotrack.settings import about, with_defaults
+from aerotrack.numerics.sliding import slide
 from aerotrack.trackers.base import Follower, Tracker
 from aerotrack.trackers.guard import Guarded
 from aerotrack.trackers.siamese.siamfc import ResponseFollower, ResponseSettings
+from aerotrack.trackers.siamese.tadt_channels import chosen_channels
 
 _KEPT = {4: 0.3, 8: 0.3, 16: 0.2}  # The share of channels, by stride.
 _THIN_TARGET_ROOM = 1.6

@@ -1,0 +1,1 @@
+"""Finding objects in one frame, with no first box."""

@@ -1,1 +1,0 @@
-"""What is written from a track. Each output is a sink that takes steps in order."""

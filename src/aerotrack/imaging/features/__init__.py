@@ -1,0 +1,1 @@
+"""Hand-crafted features: gradients and colours."""

@@ -1,0 +1,91 @@
+"""Frames kept as image files."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from aerotrack.core.arrays import Image
+from aerotrack.core.errors import InputError
+from aerotrack.io.sources.source import SAME_TIME, Frame, check_pixels
+
+IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+
+
+@dataclass(frozen=True)
+class FrameFiles:
+    files: Sequence[Path]
+    fps: float
+
+    @property
+    def length(self) -> int:
+        return len(self.files)
+
+    def __iter__(self) -> Iterator[Frame]:
+        return self.forwards(0)
+
+    def number_at(self, seconds: float) -> int:
+        return min(max(math.ceil((seconds - SAME_TIME) * self.fps), 0), self.length)
+
+    def times(self) -> Sequence[float]:
+        return [number / self.fps for number in range(self.length)]
+
+    def forwards(self, first: int) -> Iterator[Frame]:
+        return map(self._frame, range(first, self.length))
+
+    def backwards(self, first: int, last: int) -> Iterator[Frame]:
+        if last >= self.length:
+            raise InputError(f"The source has no frame {last}: the last is {self.length - 1}.")
+        return map(self._frame, range(last, first - 1, -1))
+
+    def _frame(self, number: int) -> Frame:
+        return Frame(number, number / self.fps, read_image(self.files[number]))
+
+
+def natural_key(name: str) -> list[tuple[str, int]]:
+    """Sorts frame2 before frame10."""
+    return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d*)", name.casefold())]
+
+
+def list_frames(folder: Path) -> list[Path]:
+    """A folder's images in natural order, without hidden files and unnumbered strays such as cover.jpg."""
+    images = [p for p in folder.iterdir() if p.suffix.lower() in IMAGE_SUFFIXES and p.name[0] != "." and p.is_file()]
+    frames = [path for path in images if re.search(r"\d", path.stem)] or images
+    if not frames:
+        raise InputError(f"The folder {folder} holds no images ({', '.join(sorted(IMAGE_SUFFIXES))}).")
+    frames.sort(key=lambda path: natural_key(path.stem))
+    for _, alike in groupby(frames, key=lambda path: natural_key(path.stem)):
+        if len(names := sorted(path.name for path in alike)) > 1:
+            raise InputError(f"{names[0]} and {names[1]} in {folder} are the same frame. Keep one of them.")
+    return frames
+
+
+def read_image(path: Path) -> Image:
+    """BGR or grey, at the file's own depth."""
+    try:
+        data = np.fromfile(path, np.uint8)  # cv2.imread cannot open every path on Windows.
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    check_pixels(_stated_pixels(path), path)
+    image = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH) if len(data) else None
+    if image is None:
+        raise InputError(f"{path} is damaged, or is not an image.")
+    return image
+
+
+def _stated_pixels(path: Path) -> float:
+    """From the header. OpenCV would take the memory first."""
+    import PIL.Image
+
+    try:
+        with PIL.Image.open(path) as header:
+            return header.width * header.height
+    except (PIL.Image.DecompressionBombError, PIL.Image.DecompressionBombWarning):
+        return math.inf
+    except (OSError, ValueError):  # OpenCV knows some kinds that Pillow does not.
+        return 0

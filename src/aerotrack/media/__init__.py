@@ -1,1 +1,0 @@
-"""Reading, writing and generating video. Nothing here knows a tracker."""

@@ -1,0 +1,1 @@
+"""Multi-object tracking: from given boxes, or from detections."""

@@ -1,0 +1,1 @@
+"""Each network's layers, as its authors laid them out."""

@@ -1,0 +1,20 @@
+"""Scoring a template at every place on a feature map."""
+
+import numpy as np
+
+from aerotrack.core.arrays import Floats
+from aerotrack.numerics.jit import kernel
+from aerotrack.numerics.simd import LANES, load, total, zero
+
+
+@kernel("f8[:,::1](f4[:,:,::1], f4[:,:,::1])")
+def slide(values: Floats, template: Floats) -> Floats:
+    """The template's product with the values, wherever it fits. Channels come in whole vectors."""
+    out = np.empty((len(values) - len(template) + 1, values.shape[1] - template.shape[1] + 1))
+    for y, x in np.ndindex(out.shape):
+        products = zero()
+        for down in range(len(template)):
+            for along in range(0, template[0].size, LANES):
+                products += load(values, (y + down, x, along)) * load(template, (down, 0, along))
+        out[y, x] = total(products)
+    return out

@@ -1,0 +1,1 @@
+"""Ways to fit a correlation filter or a classifier to its samples."""

@@ -1,0 +1,31 @@
+"""The unconstrained correlation filter of MOSSE and DSST: ridge regression, frequency by frequency."""
+
+import numpy as np
+
+from aerotrack.core.arrays import Floats
+from aerotrack.numerics.fourier import Spectrum
+from aerotrack.numerics.simd import aligned_zeros
+from aerotrack.numerics.spectra import Response, blend, correlate, energy, times
+
+
+class RidgeFilter:
+    """Keeps running means of the labelled samples and of their energy.
+
+    `context` is the energy of further samples, whose label is zero.
+    """
+
+    def __init__(self, sample: Spectrum, label: Response, regularisation: float, context: Floats | float = 0) -> None:
+        self._label, self._regularisation = label, regularisation
+        self.numerator = aligned_zeros(*sample.shape)
+        self._energy = np.zeros(label.shape, np.float32)
+        self.learn(sample, 1, context)
+
+    def spectrum(self) -> Spectrum:
+        return times(self.numerator, (1 / (self._energy + self._regularisation)).astype(np.complex64))
+
+    def respond(self, sample: Spectrum) -> Response:
+        return correlate(sample, self.numerator) * (1 / (self._energy + self._regularisation))
+
+    def learn(self, sample: Spectrum, rate: float, context: Floats | float = 0) -> None:
+        blend(self.numerator, sample, self._label, rate)
+        self._energy += rate * (energy(sample) + context - self._energy)

@@ -1,1 +1,0 @@
-"""The pieces that trackers are composed from."""

@@ -1,1 +1,0 @@
-"""Finding and tracking many small targets, with no first box."""

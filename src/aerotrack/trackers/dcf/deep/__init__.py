@@ -1,0 +1,1 @@
+"""Correlation filters on a network's features, a module for each paper."""

@@ -1,0 +1,28 @@
+"""UDT (Wang, Song, Ma, Zhou, Liu and Li, CVPR 2019): a linear filter on features that were learnt without labels."""
+
+from typing import Any
+
+from aerotrack.core.settings import with_defaults
+from aerotrack.networks.extra import Device, needing_the_extra
+from aerotrack.trackers.dcf.base import FilterTracker
+from aerotrack.trackers.dcf.handcrafted.kcf import KernelLearner, KernelSettings
+from aerotrack.trackers.dcf.spec import Design
+
+
+class UdtSettings(KernelSettings, frozen=True, kw_only=True):
+    device: Device = "cpu"
+
+
+class Udt(FilterTracker):
+    name = "udt"
+    settings_class = with_defaults(
+        UdtSettings,
+        padding=3.0, min_resolution=260, max_resolution=260, label_width=0.1, kernel_width=0.0, learning_rate=0.01,
+        scaling="search", scales=3, scale_step=1.0275, scale_penalty=0.9925,
+    )  # fmt: skip
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        with needing_the_extra(self.name):
+            from aerotrack.networks.features import UdtFeatures
+        self.design = Design(KernelLearner, (0.26, 0.50, 0.99), [UdtFeatures(self.settings.device)], squaring=True)

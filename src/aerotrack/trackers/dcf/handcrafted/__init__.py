@@ -1,0 +1,1 @@
+"""Correlation filters on hand-crafted features, a module for each paper."""

@@ -1,0 +1,106 @@
+"""The loop that correlation-filter trackers share: sample, respond, move, rescale, learn."""
+
+import math
+from functools import partial
+
+from aerotrack.core.arrays import Pair
+from aerotrack.core.boxes import Box
+from aerotrack.core.results import Result, State, state_for
+from aerotrack.imaging.picture import Picture
+from aerotrack.numerics.peak import find_peak
+from aerotrack.trackers.dcf.confidence import PeakConfidence
+from aerotrack.trackers.dcf.correlation_filter import Lesson, insight
+from aerotrack.trackers.dcf.settings import FilterSettings
+from aerotrack.trackers.dcf.sizing import ZoomSearch
+from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.dcf.window import Sample
+
+_SMALLEST_AREA = 9.0
+
+
+class FilterFollower:
+    _box: Box
+    _ahead: Pair
+    _confidence: PeakConfidence
+
+    def __init__(self, picture: Picture, box: Box, settings: FilterSettings, design: Design) -> None:
+        self._settings, self._odds = settings, design.odds
+        sample = design.first_sample(picture, box, settings)
+        self._window, self._learner = sample.window, design.learner(settings, sample)
+        self._sizer = design.sizer(picture, box, settings)
+        self._zooms, self._signals = ZoomSearch(settings, needed=self._sizer is None), dict[str, float]()
+        self._restart(sample, box)
+
+    def follow(self, picture: Picture) -> Result:
+        lesson, result = self.locate(picture)
+        if lesson:
+            self.learn(lesson)
+        return result
+
+    def locate(self, picture: Picture) -> tuple[Lesson | None, Result]:
+        """Move to the target. There is nothing to learn from a flat picture."""
+        last = self._box
+        if picture.is_flat(self._reported()):
+            return None, Result(self._reported(), 0.0, State.LOST)
+        centre = _moved(last.centre, self._ahead, picture)
+        found = self.best_look(picture, centre, last.size)
+        (x, y), (across, down) = found.peak.offset, self._window.cell_size(found.box.size)
+        centre, size = _moved(centre, (x * across, y * down), picture), found.box.size
+        if self._sizer:
+            wider, taller = self._sizer.measure(picture, centre, size)
+            size = size[0] * wider, size[1] * taller
+        self._box = Box.around(centre, size if _allowed(size, last.size, picture) else last.size)
+        share = self._settings.momentum
+        self._ahead = share * (centre[0] - last.centre[0]), share * (centre[1] - last.centre[1])
+        confidence = self._confidence.assess(found.peak)
+        self._signals = {"peak": found.peak.height, "apce": found.peak.apce}
+        return found._replace(box=self._box), Result(
+            self._reported(), confidence, state_for(confidence), self._signals, None, partial(insight, found.response)
+        )
+
+    def best_look(self, picture: Picture, centre: Pair, size: Pair) -> Lesson:
+        return self._zooms.best(
+            lambda zoom: self._look(self._window.sample(picture, Box.around(centre, (size[0] * zoom, size[1] * zoom))))
+        )
+
+    def learn(self, lesson: Lesson) -> None:
+        self._learner.learn(lesson)
+        self._signals.update(self._learner.diagnostics)
+        if self._sizer and not self._learner.paused:
+            self._sizer.learn()
+
+    def correct(self, picture: Picture, box: Box) -> None:
+        """The filter is kept, so its window keeps its shape and takes the box's area."""
+        zoom = math.sqrt(box.w * box.h / (self._box.w * self._box.h))
+        self._restart(
+            self._window.sample(picture, Box.around(box.centre, (self._box.w * zoom, self._box.h * zoom))), box
+        )
+
+    def _restart(self, sample: Sample, reported: Box) -> None:
+        self._box, self._ahead = sample.box, (0.0, 0.0)
+        self._share = reported.w / sample.box.w, reported.h / sample.box.h
+        self._confidence = PeakConfidence(self._look(sample).peak, self._odds)
+
+    def _reported(self) -> Box:
+        box = self._box
+        return (
+            box if self._share == (1, 1) else Box.around(box.centre, (box.w * self._share[0], box.h * self._share[1]))
+        )
+
+    def _look(self, sample: Sample) -> Lesson:
+        response = self._learner.respond(sample)
+        return Lesson(sample, response, find_peak(response, self._settings.between_cells), sample.box)
+
+
+def _moved(centre: Pair, step: Pair, picture: Picture) -> Pair:
+    """The centre stays in the frame or, if it started outside, goes no further out."""
+    (x, y), (width, height) = centre, picture.size
+    return min(max(x + step[0], min(x, 0.0)), max(x, float(width))), min(
+        max(y + step[1], min(y, 0.0)), max(y, float(height))
+    )
+
+
+def _allowed(size: Pair, last: Pair, picture: Picture) -> bool:
+    if size[0] > last[0]:
+        return size[0] <= picture.size[0] and size[1] <= picture.size[1]
+    return size[0] * size[1] >= _SMALLEST_AREA

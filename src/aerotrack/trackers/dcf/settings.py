@@ -1,0 +1,41 @@
+"""The settings of every correlation filter. Each tracker changes the defaults to its authors'."""
+
+from typing import Annotated, Literal
+
+from aerotrack.core.errors import InputError
+from aerotrack.core.settings import Settings, about
+
+Scaling = Literal["none", "search", "climb", "filter", "fine", "kernel"]
+_SCALING = (
+    "How size is followed: not at all; by trying every scale; by trying them while the peak rises; by DSST's filter;"
+    " by that filter, between its levels; by KCC's correlator"
+)
+
+
+class FilterSettings(Settings, frozen=True, kw_only=True):
+    """With ARCF's values."""
+
+    padding: Annotated[float, about("The window's size over the target's", 1.5, 10)] = 5.0
+    cell: Annotated[float, about("A cell's side in the frame's pixels, within the resolutions", 1, 16)] = 4.0
+    min_resolution: Annotated[int, about("The window's least side, at four pixels a cell", 32, 512)] = 150
+    max_resolution: Annotated[int, about("Its greatest side", 32, 512)] = 200
+    label_width: Annotated[float, about("The label's σ over the root of the target's area", 0.01, 1)] = 1 / 16
+    between_cells: Annotated[bool, about("Place the peak to a fraction of a cell")] = True
+    momentum: Annotated[float, about("The share of the last step by which the window moves ahead", 0, 1)] = 0.0
+    scaling: Annotated[Scaling, about(_SCALING)] = "filter"
+    scales: Annotated[int, about("Levels of scale, an odd number", 1, 99)] = 33
+    scale_step: Annotated[float, about("Ratio between levels", 1.001, 1.2)] = 1.03
+    scale_penalty: Annotated[float, about("What multiplies the peak at another scale, in a search", 0, 2)] = 1.0
+    scale_rate: Annotated[float, about("The scale filter's learning rate", 0, 1)] = 0.025
+    scale_width: Annotated[float, about("Its label's σ over the root of the number of levels", 0.05, 2)] = 0.5
+
+    def __post_init__(self) -> None:
+        if self.scales % 2 == 0:
+            raise InputError(f"The setting scales must be odd, not {self.scales}.")
+        if self.min_resolution > self.max_resolution:
+            raise InputError("The setting min_resolution must not exceed max_resolution.")
+
+
+LearningRate = Annotated[float, about("The appearance model's learning rate", 0, 1)]
+Regularisation = Annotated[float, about("λ, the weight of the filter's norm", 1e-9, 1e6)]
+Iterations = Annotated[int, about("The solver's iterations a frame", 1, 100)]

@@ -1,1 +1,0 @@
-"""Correlation filters, a module for each paper."""

@@ -1,0 +1,1 @@
+"""MEEM, with its classifier and its features."""

@@ -1,0 +1,1 @@
+"""MUSTer, with its memory of key points."""

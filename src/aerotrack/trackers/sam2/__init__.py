@@ -1,0 +1,1 @@
+"""SAM 2.1 under the long-term layer."""

@@ -1,1 +1,0 @@
-"""Running trackers over a source: which targets, which frames, and in which direction."""

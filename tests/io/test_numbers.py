@@ -1,0 +1,72 @@
+import contextlib
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from aerotrack.core.errors import InputError
+from aerotrack.io.numbers import read_boxes
+
+CLEAN = "1012.5,20,30,40\nNaN,NaN,NaN,NaN\n-3,21.25,31,41\n"
+BOXES = [[1012.5, 20, 30, 40], [np.nan] * 4, [-3, 21.25, 31, 41]]
+FORMS = {
+    "clean": CLEAN,
+    "Windows": "\ufeff" + CLEAN.replace("\n", "\r\n").rstrip(),
+    "old Mac": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "aligned": "  " + CLEAN.replace(",", "   "),
+    "spaces after commas": CLEAN.replace(",", ", "),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "spaces and decimal commas": CLEAN.replace(",", " ").replace(".", ","),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n,,,\n\n"),
+    "empty columns": "".join(f",{line},,\n" for line in CLEAN.split()),
+    "title and header": "Flight 2, 2024\n\nX,Y,Width,Height\n" + CLEAN.lower(),
+    "comment": "# boxes\n" + CLEAN + "# end",
+    "quoted and grouped": '"1,012.5","20","30","40"\n#N/A,#N/A,#N/A,#N/A\n\N{MINUS SIGN}3,2.125E+01,31,41',
+    "named columns": "frame,h,w,x,y,state\n0,40,30,1012.5,20,ok\n1,nan,nan,nan,nan,\n2,41,31,-3,21.25,ok",
+}
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("numbers") / "boxes.txt"
+
+    def read_boxes_from(text, encoding="utf-8"):
+        path.write_bytes(text.encode(encoding))
+        return read_boxes(path)
+
+    return read_boxes_from
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_way_of_saving_gives_the_same_boxes(read, form):
+    np.testing.assert_array_equal(read(FORMS[form]), BOXES)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_other_encodings(read, encoding):
+    np.testing.assert_array_equal(read("Vol d'été\n" + CLEAN, encoding), BOXES)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("", "no numbers"), ("1,2,3,4\n1,2,3\n1,2,3,4,5", "line 1"), ("1,2,3,4\n1,x,3,4", "line 2: 'x'"),
+     ("1,x,3,4\n1,2,3,4", "line 1: 'x'"), ("1,2,3,4\n1,,3,4", "line 2: value 2"), ("1,2,3,4,5", "5 columns"),
+     ("#VALUE!,2,3,4\n1,2,3,4", "line 1"),
+     ("1,234;5;6;7", "ambiguous"), ("x1,y1,x2,y2\n1,2,3,4", "x1, y1, x2, y2")],
+)  # fmt: skip
+def test_what_is_unclear_is_named(read, text, cause):
+    with pytest.raises(InputError, match=f"boxes.txt.*{cause}"):
+        read(text)
+
+
+@given(st.lists(st.lists(st.floats(-1e9, 1e9), min_size=4, max_size=4), min_size=1), st.sampled_from(",;\t "))
+def test_any_numbers_come_back_exactly(read, rows, separator):
+    assert read("\n".join(separator.join(map(repr, row)) for row in rows)).tolist() == rows
+
+
+@given(st.text('0123456789,,,.;\t \n\n\r"-eNax\0#'))
+def test_any_text_gives_boxes_or_a_clear_error(read, text):
+    with contextlib.suppress(InputError):
+        assert read(text).shape[1] == 4
