@@ -16,7 +16,7 @@ from trackeval.metrics import CLEAR, HOTA, Identity
 
 from aerotrack.core.boxes import overlap
 from aerotrack.detectors.detections import as_detections
-from aerotrack.imaging.camera import FineCameraMotion, Similarity
+from aerotrack.imaging.camera import CornerFlow, Similarity
 from aerotrack.imaging.picture import Picture
 from aerotrack.mot.phd import PhdTracker
 from aerotrack.mot.settings import ScanSettings
@@ -26,7 +26,7 @@ TUNING, HELD_OUT = range(2), range(100, 106)
 
 def measured(crowd):
     images = crowd.images()
-    camera = FineCameraMotion(Picture(next(images)), np.zeros(crowd.size[::-1], bool))
+    camera = CornerFlow(Picture(next(images)), np.zeros(crowd.size[::-1], bool))
     return crowd, [Similarity(), *(camera.measure(Picture(image)) for image in images)]
 
 

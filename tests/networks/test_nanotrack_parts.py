@@ -3,7 +3,7 @@ import onnx
 import pytest
 
 from aerotrack.core.boxes import Box, overlap
-from aerotrack.imaging.camera import CameraMotion
+from aerotrack.imaging.camera import GridFlow
 from aerotrack.imaging.crops import Crop, merged_boxes
 from aerotrack.imaging.features.descriptors import pooled, unit_rows
 from aerotrack.imaging.picture import Picture
@@ -67,5 +67,5 @@ def test_camera_motion_is_recovered(images, depth):
     matrix = cv2.getRotationMatrix2D((320, 180), 1.5, 1.02) + np.array([[0, 0, 14], [0, 0, -9]])
     frames = [images[0], cv2.warpAffine(images[0], matrix, (640, 360), borderMode=cv2.BORDER_REFLECT)]
     before, after = (Picture(frame.astype(depth) + (7000 if depth == np.uint16 else 0)) for frame in frames)
-    moved = CameraMotion(before).measure(after).move(200 + 250j)
+    moved = GridFlow(before).measure(after).move(200 + 250j)
     assert abs(moved - complex(*matrix @ [200, 250, 1])) < 1.5

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from aerotrack.numerics.solvers.admm import AdmmFilter, Crop, Terms, penalty_schedule
+from aerotrack.numerics.solvers.admm import AdmmSolver, Crop, Terms, penalty_schedule
 from aerotrack.numerics.spectra import gaussian_label
 
 GRID, SUPPORT, CHANNELS, RIDGE = (7, 9), (3, 3), 16, 0.5
@@ -16,7 +16,7 @@ RESPONSE = np.random.default_rng(1).normal(size=GRID) * 0.1
 
 
 def solve(penalties, weights, retune=None):
-    solver = AdmmFilter(GRID, CHANNELS, LABEL, Crop(GRID, SUPPORT, CHANNELS, RIDGE), penalties)
+    solver = AdmmSolver(GRID, CHANNELS, LABEL, Crop(GRID, SUPPORT, CHANNELS, RIDGE), penalties)
     solver.spectrum[:] = naive.as_planes(naive.dft(EARLIER))
     response = np.ascontiguousarray(naive.dft(RESPONSE), np.complex64)
     solver.solve(naive.as_planes(naive.dft(MODEL)), weights, response, retune)

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 from aerotrack.numerics.fourier import Transform, empty_spectrum
 from aerotrack.numerics.peak import find_peak, response_map
-from aerotrack.numerics.solvers.ridge import RidgeFilter
+from aerotrack.numerics.solvers.ridge import RidgeSolver
 from aerotrack.numerics.spectra import blend, correlate, gaussian_label, recentring
 
 odd = st.integers(0, 12).map(lambda n: 2 * n + 1)
@@ -82,5 +82,5 @@ def test_ridge_filter_equals_dense_regression_on_all_shifts():
     train, test, label = noise(9, 1, 16), noise(9, 1, 16, seed=1), gaussian_label((9, 1), 1.0)
     seen, unseen = (np.array([np.roll(x, -shift, 0).ravel() for shift in range(9)]) for x in (train, test))
     taps = np.linalg.solve(seen.T @ seen + 30 * np.eye(144), seen.T @ response_map(label)[:, 0])
-    ridge = RidgeFilter(naive.as_planes(naive.dft(train)), label, 30)
+    ridge = RidgeSolver(naive.as_planes(naive.dft(train)), label, 30)
     assert_allclose(response_map(ridge.respond(naive.as_planes(naive.dft(test))))[:, 0], unseen @ taps, atol=1e-5)

@@ -14,9 +14,9 @@ from aerotrack.numerics.projection import dot_products, principal_axes, project
 from aerotrack.numerics.sliding import slide
 from aerotrack.numerics.solvers.channels import ChannelWeights
 from aerotrack.numerics.solvers.conjugate import ConjugateGradient
-from aerotrack.numerics.solvers.continuous import Conditioning, ContinuousFilter, continuous_label, series_factors
+from aerotrack.numerics.solvers.continuous import Conditioning, ContinuousSolver, continuous_label, series_factors
 from aerotrack.numerics.solvers.covariance import Covariance
-from aerotrack.numerics.solvers.kernel_filter import KernelFilter
+from aerotrack.numerics.solvers.kernel_filter import KernelSolver
 from aerotrack.numerics.solvers.masked_filter import MaskedSolver
 from aerotrack.numerics.solvers.sample_space import SampleSpace
 from aerotrack.numerics.solvers.spatial_penalty import SpatialPenalty
@@ -69,7 +69,7 @@ def test_the_kernel_filter_is_kernel_ridge_regression(rng):
         return np.exp(-((shifts(first)[:, None] - shifts(second)) ** 2).sum(axis=2) / (0.25 * train.size))
 
     duals = np.linalg.solve(kernel(train, train) + 0.1 * np.eye(35), naive.idft(LABEL).ravel())
-    found = KernelFilter(planes(train), 16, LABEL, 0.5, 0.1).respond(planes(test))
+    found = KernelSolver(planes(train), 16, LABEL, 0.5, 0.1).respond(planes(test))
     assert_allclose(naive.idft(found).ravel(), kernel(test, train) @ duals, atol=1e-4)
 
 
@@ -101,7 +101,7 @@ def test_the_continuous_filter_reaches_the_dense_optimum(rng):
     signals, like = rng.normal(size=(2, *GRID, 16)) * 0.01, planes(np.zeros((*GRID, 16)))
     space = SampleSpace([planes(signals[0])], 5, 0.3, True)
     space.add([planes(signals[1])])
-    solver = ContinuousFilter([like], [16], LABEL, (0.4, 0.4), 0.05, Conditioning(0.75, 0.25, 40))
+    solver = ContinuousSolver([like], [16], LABEL, (0.4, 0.4), 0.05, Conditioning(0.75, 0.25, 40))
     solver.note_energy([planes(signals[0])], 1)
     solver.fit(space, ConjugateGradient(), 300)
     penalty = np.diag(np.repeat(SpatialPenalty(like, (0.4, 0.4), 1e-4, 0.05).squares.ravel(), 16))

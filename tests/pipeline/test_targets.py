@@ -14,7 +14,7 @@ from aerotrack.io.mark_files import read_marks
 from aerotrack.io.sources.opening import open_source
 from aerotrack.io.sources.scene import Scene
 from aerotrack.io.sources.source import Frame
-from aerotrack.mot.marked import Group
+from aerotrack.mot.marked import MarkedTargets
 from aerotrack.pipeline.plans import plan
 from aerotrack.pipeline.tracking import run
 
@@ -84,7 +84,7 @@ def test_two_tracks_do_not_settle_on_one_object(usable, name, rng):
     """Two identical things meet, and only one comes out."""
     ground = cv2.resize(rng.integers(90, 130, (30, 50, 3), np.uint8), (500, 300), interpolation=cv2.INTER_CUBIC)
     thing = cv2.resize(rng.integers(0, 256, (4, 4, 3), np.uint8), (32, 32), interpolation=cv2.INTER_NEAREST)
-    group, steps = Group(lambda: aerotrack.create(usable(name))), []
+    group, steps = MarkedTargets(lambda: aerotrack.create(usable(name))), []
     for number in range(70):
         image, lefts = ground.copy(), [100 + 4 * number] + [300 - 4 * number] * (number < 25)
         for left in lefts:

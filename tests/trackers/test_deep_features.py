@@ -14,7 +14,7 @@ from aerotrack.networks.features import Backbone, UdtFeatures
 from aerotrack.networks.layers import Layers
 from aerotrack.networks.weights.catalogue import MOBILENET, RESNET, VGG
 from aerotrack.numerics.peak import find_peak
-from aerotrack.trackers.dcf.correlation_filter import Lesson
+from aerotrack.trackers.dcf.correlation_filter import TrainingSample
 from aerotrack.trackers.dcf.deep.mcct import robustness
 from aerotrack.trackers.siamese.tadt_channels import chosen_channels
 
@@ -66,13 +66,13 @@ def test_each_backbone_is_centred_and_tracks(usable, model, images, scene):
 @pytest.mark.parametrize("name", ["deepstrcf", "eco", "ccot", "mcct", "asrcf"])
 def test_the_deep_maps_alone_find_the_target(usable, name):
     tracker = aerotrack.create(usable(name))
-    first = tracker.design.first_sample(Picture(GROUND), BOX, tracker.settings)
-    moved, learner = (
+    first = tracker.spec.first_sample(Picture(GROUND), BOX, tracker.settings)
+    moved, correlation_filter = (
         first.window.sample(Picture(np.roll(GROUND, 16, axis=1)), BOX),
-        tracker.design.learner(tracker.settings, first),
+        tracker.spec.correlation_filter(tracker.settings, first),
     )
     moved.spectrum[:] = moved.maps[0].values[:] = 0
-    offset = np.multiply(find_peak(learner.respond(moved)).offset, first.window.cell_size(BOX.size))
+    offset = np.multiply(find_peak(correlation_filter.respond(moved)).offset, first.window.cell_size(BOX.size))
     assert offset == pytest.approx((16, 0), abs=4)
 
 
@@ -84,11 +84,15 @@ def test_mcct_prefers_a_steady_expert():
 
 def test_asrcf_lowers_its_weight_where_the_filter_is_strong(usable):
     tracker = aerotrack.create(usable("asrcf"), reference_weight=0.01)
-    sample = tracker.design.first_sample(Picture(GROUND), BOX, tracker.settings)
-    learner = tracker.design.learner(tracker.settings, sample)
-    before, energy, response = learner.weights, np.square(learner._crop.taps).sum(axis=2), learner.respond(sample)
-    learner.learn(Lesson(sample, response, find_peak(response), BOX))
-    shares = learner.weights / before
+    sample = tracker.spec.first_sample(Picture(GROUND), BOX, tracker.settings)
+    correlation_filter = tracker.spec.correlation_filter(tracker.settings, sample)
+    before, energy, response = (
+        correlation_filter.weights,
+        np.square(correlation_filter._crop.taps).sum(axis=2),
+        correlation_filter.respond(sample),
+    )
+    correlation_filter.learn(TrainingSample(sample, response, find_peak(response), BOX))
+    shares = correlation_filter.weights / before
     assert shares.argmin() == energy.argmax()
     assert shares.min() < 0.8 * shares.max()
 

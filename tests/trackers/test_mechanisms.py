@@ -11,9 +11,9 @@ from aerotrack.core.boxes import Box, overlap
 from aerotrack.imaging.picture import Picture
 from aerotrack.numerics.peak import find_peak, response_map
 from aerotrack.trackers.catalogue import FILTERS
-from aerotrack.trackers.dcf.correlation_filter import Lesson
+from aerotrack.trackers.dcf.correlation_filter import TrainingSample
 from aerotrack.trackers.dcf.handcrafted.csrdcf_reliability import ReliabilityMap
-from aerotrack.trackers.dcf.handcrafted.dsst import RidgeLearner
+from aerotrack.trackers.dcf.handcrafted.dsst import RidgeFilter
 from aerotrack.trackers.muster.key_points import KeyPointStore
 
 BOX = Box(180, 130, 40, 40)
@@ -25,20 +25,22 @@ class Pupil:
 
     def __init__(self, name, image=GROUND, **settings):
         tracker = aerotrack.create(name, **settings)
-        self.settings, self.first = tracker.settings, tracker.design.first_sample(Picture(image), BOX, tracker.settings)
-        self.learner = tracker.design.learner(tracker.settings, self.first)
+        self.settings, self.first = tracker.settings, tracker.spec.first_sample(Picture(image), BOX, tracker.settings)
+        self.correlation_filter = tracker.spec.correlation_filter(tracker.settings, self.first)
 
     def sample(self, image, box=BOX):
         return self.first.window.sample(Picture(image), box)
 
     def cells(self, image, box=BOX):
-        return response_map(self.learner.respond(self.sample(image, box)))
+        return response_map(self.correlation_filter.respond(self.sample(image, box)))
 
     def taught(self, *images):
         for sample in map(self.sample, images):
-            response = self.learner.respond(sample)
+            response = self.correlation_filter.respond(sample)
             peak = find_peak(response)
-            self.learner.learn(Lesson(sample, response, type(peak)((0.0, 0.0), peak.height, peak.apce), BOX))
+            self.correlation_filter.learn(
+                TrainingSample(sample, response, type(peak)((0.0, 0.0), peak.height, peak.apce), BOX)
+            )
         return self
 
 
@@ -62,7 +64,7 @@ def share_on_the_target(spectrum, window):
 def test_kcf_is_not_linear():
     pupil = Pupil("kcf")
     doubled = pupil.first._replace(spectra=[2 * pupil.first.spectrum])
-    once, twice = (find_peak(pupil.learner.respond(sample)).height for sample in (pupil.first, doubled))
+    once, twice = (find_peak(pupil.correlation_filter.respond(sample)).height for sample in (pupil.first, doubled))
     assert once == pytest.approx(1, abs=0.02)
     assert twice < 1.95 * once
 
@@ -84,7 +86,7 @@ def test_samf_sees_colour_where_kcf_sees_none():
 def test_fdsst_is_a_ridge_filter_on_fewer_dimensions():
     def gap(dimensions):
         pupil = Pupil("fdsst", dimensions=dimensions)
-        whole = RidgeLearner(pupil.settings, pupil.first).respond(pupil.sample(OTHER))
+        whole = RidgeFilter(pupil.settings, pupil.first).respond(pupil.sample(OTHER))
         return abs(pupil.cells(OTHER) - response_map(whole)).max()
 
     assert gap(32) < 1e-4 < gap(18) < gap(2)
@@ -116,7 +118,7 @@ def test_amcf_remembers_a_view_that_it_has_left():
         pupil = Pupil("amcf", colour_share=0, learning_rate=0.5, memory_weight=weight, novelty=0.3).taught(
             *[OTHER] * 12
         )
-        assert pupil.learner.diagnostics["views"] == 2
+        assert pupil.correlation_filter.diagnostics["views"] == 2
         return pupil.cells(GROUND)[0, 0]
 
     assert recall(0.5) > recall(0) + 0.1
@@ -130,13 +132,15 @@ def test_amcf_uses_its_context_and_channel_weights(off):
 
 def test_bacf_confines_its_filter_to_the_target():
     free, held = (Pupil("bacf", iterations=count) for count in (1, 5))
-    shares = [share_on_the_target(pupil.learner._filter.spectrum, pupil.first.window) for pupil in (free, held)]
+    shares = [
+        share_on_the_target(pupil.correlation_filter._filter.spectrum, pupil.first.window) for pupil in (free, held)
+    ]
     assert shares[0] < 0.6 < 0.95 < shares[1]
 
 
 def test_srdcf_draws_its_filter_to_the_target():
     flat, bowl = (Pupil("srdcf", edge_weight=weight) for weight in (0.1, 3))
-    shares = [share_on_the_target(pupil.learner.filter, pupil.first.window) for pupil in (flat, bowl)]
+    shares = [share_on_the_target(pupil.correlation_filter.filter, pupil.first.window) for pupil in (flat, bowl)]
     assert shares[0] < 0.6 < 0.9 < shares[1]
 
 
@@ -156,7 +160,9 @@ def test_arcf_holds_its_response_near_the_last():
 
 
 def test_autotrack_reacts_to_variation():
-    steady, upset = (Pupil("autotrack", global_gain=0.01).taught(GROUND, GROUND, x).learner for x in (GROUND, OTHER))
+    steady, upset = (
+        Pupil("autotrack", global_gain=0.01).taught(GROUND, GROUND, x).correlation_filter for x in (GROUND, OTHER)
+    )
     assert upset.diagnostics["mu"] < steady.diagnostics["mu"] < 13
     frozen = Pupil("autotrack", aberrance_limit=1).taught(GROUND)
     assert np.array_equal(frozen.cells(GROUND), frozen.taught(OTHER).cells(GROUND))
@@ -180,19 +186,19 @@ def test_csrdcf_masks_the_target_and_weighs_channels():
     middle = len(mask) // 2
     assert mask[middle - 3, middle - 3] == mask[middle + 3, middle + 3] == 1
     assert mask[middle - 4, middle + 4] == mask[middle + 4, middle - 4] == 0
-    assert abs(naive.idft(naive.as_complex(pupil.learner.filter))[mask == 0]).max() < 1e-6
-    assert pupil.learner.channels.weights.max() > 1.2 / 29
+    assert abs(naive.idft(naive.as_complex(pupil.correlation_filter.filter))[mask == 0]).max() < 1e-6
+    assert pupil.correlation_filter.channels.weights.max() > 1.2 / 29
 
 
 def test_eco_learns_its_projection_merges_samples_and_trains_rarely():
     pupil = Pupil("eco-hc", samples=4)
-    for matrix, dimensions in zip(pupil.learner.matrices, (3, 10), strict=True):
+    for matrix, dimensions in zip(pupil.correlation_filter.matrices, (3, 10), strict=True):
         assert np.linalg.matrix_rank(matrix) == dimensions
         assert not np.allclose((matrix.T @ matrix)[:dimensions, :dimensions], np.eye(dimensions), atol=0.02)
     assert pupil.cells(GROUND)[0, 0] > 0.8
-    trained = [pupil.taught(OTHER).learner.diagnostics["learning"] for _ in range(20)]
+    trained = [pupil.taught(OTHER).correlation_filter.diagnostics["learning"] for _ in range(20)]
     assert [frame for frame, flag in enumerate(trained, 2) if flag] == [*range(2, 10), 15, 21]
-    assert np.sort(pupil.learner.space.weights)[-2] > 0.1  # Seventeen like samples have become one.
+    assert np.sort(pupil.correlation_filter.space.weights)[-2] > 0.1  # Seventeen like samples have become one.
 
 
 @pytest.mark.parametrize("experts", [4, 1])
@@ -200,7 +206,7 @@ def test_meem_goes_back_to_a_snapshot_when_it_is_corrupted(experts):
     tracker, stranger = aerotrack.create("meem", experts=experts), aerotrack.create("meem")
     tracker.init(GROUND, BOX)
     stranger.init(OTHER, BOX)
-    tracker._follower._inner._live = stranger._follower._inner._live
+    tracker._target_tracker._inner._live = stranger._target_tracker._inner._live
     result = tracker.update(np.roll(GROUND, 30, axis=1))
     assert result.diagnostics["restored"] == (result.box.centre == pytest.approx((230, 150))) == (experts > 1)
 

@@ -37,7 +37,7 @@ class Similarity(NamedTuple):
         return np.array([[a.real, -a.imag, b.real], [a.imag, a.real, b.imag]])
 
 
-class CameraMotion:
+class GridFlow:
     """Those that are shown the same pictures share the work."""
 
     def __init__(self, picture: Picture) -> None:
@@ -55,7 +55,7 @@ class CameraMotion:
         return picture.shared("thumbnail", lambda: picture.thumbnail(self._step))
 
 
-class FineCameraMotion:
+class CornerFlow:
     """To a fraction of a pixel, from corners outside the `ignored` pixels, which may be text that never moves."""
 
     def __init__(self, picture: Picture, ignored: Image) -> None:

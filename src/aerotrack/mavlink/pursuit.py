@@ -12,7 +12,7 @@ from aerotrack.core.errors import InputError
 from aerotrack.core.marks import Mark
 from aerotrack.core.results import State
 from aerotrack.io.sources.source import Frame
-from aerotrack.mot.marked import Group, NewTracker
+from aerotrack.mot.marked import MarkedTargets, NewTracker
 
 _STALE_SECONDS = 1.0
 
@@ -68,7 +68,7 @@ class Pursuit(threading.Thread):
                 if order is not current:
                     current, group, marks = (
                         order,
-                        order and Group(self._new_tracker),
+                        order and MarkedTargets(self._new_tracker),
                         [order.mark(frame)] if order else [],
                     )
                 if order:

@@ -34,7 +34,7 @@ class _Member:
     companions: set[int] = field(default_factory=set)
 
 
-class Group:
+class MarkedTargets:
     def __init__(self, new_tracker: NewTracker, independent: bool = False) -> None:
         """If `independent`, every box starts a new tracker, and no target gives way to another."""
         self._new_tracker, self._independent = new_tracker, independent

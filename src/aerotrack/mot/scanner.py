@@ -13,7 +13,7 @@ from aerotrack.core.steps import Target
 from aerotrack.detectors.contrast import ContrastDetector
 from aerotrack.detectors.detections import as_detections
 from aerotrack.detectors.motion import MotionDetector
-from aerotrack.imaging.camera import FineCameraMotion, Similarity
+from aerotrack.imaging.camera import CornerFlow, Similarity
 from aerotrack.imaging.picture import Picture
 from aerotrack.io.outputs import PathLike
 from aerotrack.io.sources.folder import read_image
@@ -38,7 +38,7 @@ class Scanner:
             raise InputError(f"There is no detector {detector!r}. {suggestion(self.detector, known)}")
         self._ignored = None if ignore is None else _as_mask(ignore)
         self._tracker = PhdTracker(self.settings)
-        self._camera: FineCameraMotion | None = None
+        self._camera: CornerFlow | None = None
         self._detector: Detector | None = None
 
     def update(self, frame: Image, detections: Any = None, elapsed: float | None = None) -> list[Target]:
@@ -47,7 +47,7 @@ class Scanner:
         ignored = self._mask_for(picture)
         motion = self._camera.measure(picture) if self._camera else Similarity()
         if self.settings.camera_motion:
-            self._camera = self._camera or FineCameraMotion(picture, ignored)
+            self._camera = self._camera or CornerFlow(picture, ignored)
         if found is None:
             if self._detector is None:
                 self.detector = _suited_to(picture) if self.detector == "auto" else self.detector

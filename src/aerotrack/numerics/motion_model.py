@@ -21,7 +21,7 @@ def centres(boxes: Floats) -> Complexes:
 
 
 @dataclass
-class Mover:
+class MotionModel:
     position: complex
     size: Pair
     velocity: complex = 0j

@@ -13,7 +13,7 @@ from aerotrack.core.results import STATES, Result
 from aerotrack.core.steps import Step, Target
 from aerotrack.core.threads import ahead
 from aerotrack.io.sources.source import Frame, Recording
-from aerotrack.mot.marked import Group
+from aerotrack.mot.marked import MarkedTargets
 
 Preparation = Callable[[Iterable[Frame]], Iterable[Frame]]
 
@@ -36,7 +36,9 @@ class Earlier:
     def __init__(self) -> None:
         self._stack, self._labels = array("d"), dict[int, str]()
 
-    def track(self, source: Recording, marks: list[Mark], start: int, group: Group, prepared: Preparation) -> None:
+    def track(
+        self, source: Recording, marks: list[Mark], start: int, group: MarkedTargets, prepared: Preparation
+    ) -> None:
         firsts = defaultdict(list)
         for mark in {mark.id: mark for mark in reversed(marks)}.values():
             firsts[mark.frame].append(mark)

@@ -9,13 +9,13 @@ from aerotrack.io.sources.source import Frame
 def deblurred(frames: Iterable[Frame]) -> Iterator[Frame]:
     """They may come forwards or backwards. A frame that shows no blur passes unchanged."""
     from aerotrack.imaging.blur import measured_blur, restored
-    from aerotrack.imaging.camera import CameraMotion
+    from aerotrack.imaging.camera import GridFlow
 
     camera, size = None, None
     for frame in frames:
         picture = Picture(frame.image)
         if camera is None or picture.size != size:
-            camera, size = CameraMotion(picture), picture.size
+            camera, size = GridFlow(picture), picture.size
             yield frame
             continue
         centre = complex(*picture.size) / 2

@@ -16,7 +16,7 @@ from aerotrack.io.sources.moments import When
 from aerotrack.io.sources.opening import open_source
 from aerotrack.io.sources.source import Frame
 from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
-from aerotrack.mot.marked import Group, NewTracker
+from aerotrack.mot.marked import MarkedTargets, NewTracker
 from aerotrack.pipeline.backwards import Earlier, Preparation, frames_between
 from aerotrack.pipeline.deblurring import deblurred
 from aerotrack.pipeline.plans import Plan, plan
@@ -37,11 +37,11 @@ def run(planned: Plan, new_tracker: NewTracker, images: bool = True) -> Iterator
         start = int(planned.start.value)
         marks = _from_latest_before(planned.marks, start)
         if planned.both_ways:
-            earlier.track(source, planned.marks, start, Group(new_tracker, planned.independent), prepared)
+            earlier.track(source, planned.marks, start, MarkedTargets(new_tracker, planned.independent), prepared)
         before = frames_between(source, start, marks[0].frame, blank=not images)
         after = prepared(source.forwards(marks[0].frame))
         frames = ahead(chain(prepared(before) if images else before, after))
-    waiting, group, count, last = deque(marks), Group(new_tracker, planned.independent), 0, None
+    waiting, group, count, last = deque(marks), MarkedTargets(new_tracker, planned.independent), 0, None
     for last in frames:
         if end and end.is_before(last):
             waiting.clear()
@@ -102,7 +102,7 @@ def track(
 
 def follow(frames: Iterable[Frame], box: Iterable[float], tracker: "Tracker") -> Iterator[Step]:
     """One target, from the first of any frames."""
-    group = Group(lambda: tracker)
+    group = MarkedTargets(lambda: tracker)
     for count, frame in enumerate(frames):
         yield group.step(frame, [] if count else [Mark(frame.number, 1, box)])
 

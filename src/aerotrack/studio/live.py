@@ -11,7 +11,7 @@ from aerotrack.core.results import Result
 from aerotrack.io.sources.live import LiveSource
 from aerotrack.io.sources.source import Frame
 from aerotrack.studio.pictures import as_jpeg
-from aerotrack.studio.project import Key, Work
+from aerotrack.studio.project import Keyframe, Project
 from aerotrack.studio.requests import Command
 from aerotrack.studio.runner import Pass
 from aerotrack.studio.shown import described, shown_target, tracker_choices
@@ -24,7 +24,7 @@ class LiveSession:
     """A box starts its tracker on the very frame that it was drawn on. Nothing is saved."""
 
     def __init__(self, source: LiveSource, tracker: str | None, settings: dict[str, str]) -> None:
-        self._name, self._work = source.name, Work(resolved(tracker or "auto"), settings)
+        self._name, self._work = source.name, Project(resolved(tracker or "auto"), settings)
         create(self._work.tracker, **settings)
         self._frames, self._lock, self._closing = iter(source), threading.Lock(), False
         self._passes, self._shown = dict[int, Pass](), OrderedDict[int, Frame]()
@@ -33,12 +33,12 @@ class LiveSession:
         self._thread.start()
 
     def state(self) -> dict[str, Any]:
-        work = self._work
+        project = self._work
         return {
             "name": self._name, "live": True, "size": self._latest[0].image.shape[1::-1],
-            "running": self._thread.is_alive(), "tracker": work.tracker, "trackers": tracker_choices(work.tracker),
+            "running": self._thread.is_alive(), "tracker": project.tracker, "trackers": tracker_choices(project.tracker),
             "fault": self._fault,
-            "targets": [{"id": target, "label": label, "keys": []} for target, label in work.labels.items()],
+            "targets": [{"id": target, "label": label, "keys": []} for target, label in project.labels.items()],
         }  # fmt: skip
 
     def picture(self, number: int | None, selected: int) -> tuple[bytes, dict[str, Any]]:
@@ -59,7 +59,7 @@ class LiveSession:
                 self._work = self._work.unmarked(command.id)
                 self._passes.pop(command.id, None)
             elif command.verb == "tracker" and command.text in tracker_choices(self._work.tracker):
-                self._work = Work(create(command.text).name, {}, self._work.keys, self._work.labels)
+                self._work = Project(create(command.text).name, {}, self._work.keys, self._work.labels)
                 for target, (result, _) in self._latest[1].items():
                     self._start(target, self._latest[0], result.box)
             elif (
@@ -85,9 +85,9 @@ class LiveSession:
         self._thread.join(2)
 
     def _start(self, target: int, frame: Frame, box: Box) -> None:
-        work, begun = self._work.marked(Key(target, 0, box)), Pass(self._work, target, frame.number, box)
+        project, begun = self._work.marked(Keyframe(target, 0, box)), Pass(self._work, target, frame.number, box)
         begun.step(frame)
-        self._work, self._passes[target] = work, begun
+        self._work, self._passes[target] = project, begun
 
     def _follow(self) -> None:
         try:

@@ -16,7 +16,7 @@ from aerotrack.io.outputs import as_spreadsheet_text
 _LONGEST_LABEL = 100
 
 
-class Key(msgspec.Struct, frozen=True):
+class Keyframe(msgspec.Struct, frozen=True):
     """A target's box in one frame or, without one, its absence."""
 
     id: int
@@ -24,7 +24,7 @@ class Key(msgspec.Struct, frozen=True):
     box: Box | None
 
 
-class Stretch(NamedTuple):
+class Segment(NamedTuple):
     """The frames that are tracked from one box. `frames` may count down."""
 
     id: int
@@ -37,15 +37,15 @@ class Stretch(NamedTuple):
         return self.id, self.box, self.frames.start, self.frames.step
 
 
-class Work(msgspec.Struct, frozen=True):
+class Project(msgspec.Struct, frozen=True):
     tracker: str
     settings: dict[str, str] = {}
-    keys: tuple[Key, ...] = ()
+    keys: tuple[Keyframe, ...] = ()
     """By id, then by frame. A target's first has a box."""
     labels: dict[int, str] = {}
     both_ways: bool = False
 
-    def marked(self, key: Key) -> Self:
+    def marked(self, key: Keyframe) -> Self:
         if key.box is None and not any(other.id == key.id and other.frame < key.frame for other in self.keys):
             raise InputError("A target can be marked absent only after its first box.")
         if key.id not in self.labels and len(self.labels) >= MAX_TARGETS:
@@ -60,14 +60,14 @@ class Work(msgspec.Struct, frozen=True):
         plain = printable(label).lstrip("' ")[:_LONGEST_LABEL].strip()
         return msgspec.structs.replace(self, labels={k: plain if k == target else v for k, v in self.labels.items()})
 
-    def stretches(self, length: int) -> list[Stretch]:
+    def segments(self, length: int) -> list[Segment]:
         found = []
         for target, group in groupby(self.keys, lambda key: key.id):
             keys = list(group)
             if self.both_ways and keys[0].frame and keys[0].box:
-                found.append(Stretch(target, keys[0].box, range(keys[0].frame, -1, -1)))
-            pairs = pairwise([*keys, Key(target, length, None)])
-            found += [Stretch(target, key.box, range(key.frame, after.frame)) for key, after in pairs if key.box]
+                found.append(Segment(target, keys[0].box, range(keys[0].frame, -1, -1)))
+            pairs = pairwise([*keys, Keyframe(target, length, None)])
+            found += [Segment(target, key.box, range(key.frame, after.frame)) for key, after in pairs if key.box]
         return found
 
     def as_csv(self) -> str:
@@ -77,7 +77,7 @@ class Work(msgspec.Struct, frozen=True):
         csv.writer(text, lineterminator="\n").writerows([("frame", "id", "label", *"xywh"), *rows])
         return text.getvalue()
 
-    def _with(self, keys: list[Key]) -> Self:
+    def _with(self, keys: list[Keyframe]) -> Self:
         kept, started = [], set[int]()
         for key in sorted(keys, key=lambda key: (key.id, key.frame)):
             if key.box or key.id in started:

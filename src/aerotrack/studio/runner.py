@@ -11,11 +11,11 @@ from aerotrack.core.marks import Mark
 from aerotrack.core.results import Result
 from aerotrack.core.threads import ahead
 from aerotrack.io.sources.source import Frame, Recording
-from aerotrack.mot.marked import Group
+from aerotrack.mot.marked import MarkedTargets
 from aerotrack.studio.pictures import packed_map
-from aerotrack.studio.project import Stretch, Work
+from aerotrack.studio.project import Project, Segment
 from aerotrack.studio.store import Store
-from aerotrack.studio.timeline import ABSENT, Tracks
+from aerotrack.studio.timeline import ABSENT, Timeline
 from aerotrack.trackers.registry import create
 
 _SAVING_SECONDS = 0.1
@@ -24,10 +24,10 @@ _SAVING_SECONDS = 0.1
 class Pass:
     """One tracker on its way from one box. It can be taken up again after a pause."""
 
-    def __init__(self, work: Work, target: int, frame: int, box: Box) -> None:
-        self._tracker = create(work.tracker, **work.settings)
+    def __init__(self, project: Project, target: int, frame: int, box: Box) -> None:
+        self._tracker = create(project.tracker, **project.settings)
         self._tracker.explaining = True
-        self._group, self._marks, self.done = Group(lambda: self._tracker), [Mark(frame, target, box)], 0
+        self._group, self._marks, self.done = MarkedTargets(lambda: self._tracker), [Mark(frame, target, box)], 0
 
     def step(self, frame: Frame) -> tuple[Result, bytes]:
         """The result with all its signals, and its response map."""
@@ -44,7 +44,7 @@ class Pass:
 class Runner:
     """Stop it before touching the tracks' work. `lock` guards the tracks and the store."""
 
-    def __init__(self, source: Recording, tracks: Tracks, store: Store, trusted: str) -> None:
+    def __init__(self, source: Recording, tracks: Timeline, store: Store, trusted: str) -> None:
         self._source, self._tracks, self._store, self._trusted = source, tracks, store, trusted
         self.lock, self._stopping = threading.RLock(), threading.Event()
         self._thread: threading.Thread | None = None
@@ -80,12 +80,12 @@ class Runner:
             and tracks.code(wanted[name].id, wanted[name].frames[kept.done - 1]) < ABSENT
         }
 
-    def _name(self, stretch: Stretch) -> object:
-        return stretch.origin, self._tracks.work.tracker, str(self._tracks.work.settings)
+    def _name(self, segment: Segment) -> object:
+        return segment.origin, self._tracks.project.tracker, str(self._tracks.project.settings)
 
-    def _next_frame(self, stretch: Stretch) -> int:
-        begun = self._passes.get(self._name(stretch))
-        return stretch.frames[begun.done if begun else 0]
+    def _next_frame(self, segment: Segment) -> int:
+        begun = self._passes.get(self._name(segment))
+        return segment.frames[begun.done if begun else 0]
 
     def _run(self, backwards_first: bool) -> None:
         try:
@@ -98,9 +98,9 @@ class Runner:
             with self.lock:
                 self._tracks.load()
 
-    def _sweep(self, stretches: list[Stretch], way: int) -> None:
+    def _sweep(self, segments: list[Segment], way: int) -> None:
         """Decode once for all the stretches that overlap."""
-        due = {each: self._next_frame(each) for each in stretches}
+        due = {each: self._next_frame(each) for each in segments}
         first = way * min(way * number for number in due.values())
         unsaved, saved_at, count, started = list[tuple[int, int, Result, bytes]](), 0.0, 0, time.monotonic()
         with closing(ahead(self._source.forwards(first) if way > 0 else self._source.backwards(0, first))) as frames:
@@ -109,11 +109,11 @@ class Runner:
                     active = [each for each, number in due.items() if number == frame.number]
                     if not active or self._stopping.is_set():
                         return
-                    for stretch in active:
-                        unsaved += self._step(stretch, frame)
-                        due[stretch] += way
-                        if due[stretch] not in stretch.frames:
-                            del due[stretch], self._passes[self._name(stretch)]
+                    for segment in active:
+                        unsaved += self._step(segment, frame)
+                        due[segment] += way
+                        if due[segment] not in segment.frames:
+                            del due[segment], self._passes[self._name(segment)]
                     if time.monotonic() - saved_at > _SAVING_SECONDS or not due:
                         self._save(unsaved)
                         self.latest, saved_at, self.fps = frame, time.monotonic(), count / (time.monotonic() - started)
@@ -122,18 +122,18 @@ class Runner:
         if due:
             raise InputError(f"The source has no frame {min(due.values())}.")
 
-    def _step(self, stretch: Stretch, frame: Frame) -> list[tuple[int, int, Result, bytes]]:
-        name = self._name(stretch)
+    def _step(self, segment: Segment, frame: Frame) -> list[tuple[int, int, Result, bytes]]:
+        name = self._name(segment)
         if name not in self._passes:
-            if ":" in (tracker := self._tracks.work.tracker) and tracker != self._trusted:
+            if ":" in (tracker := self._tracks.project.tracker) and tracker != self._trusted:
                 raise InputError(f"Saved work may not name code to run. To use {tracker}, give it as --tracker.")
-            self._passes[name] = Pass(self._tracks.work, stretch.id, frame.number, stretch.box)
+            self._passes[name] = Pass(self._tracks.project, segment.id, frame.number, segment.box)
         outcome = self._passes[name].step(frame)
         # The box's own frame belongs to the forward stretch.
         return (
             []
-            if stretch.frames.step < 0 and frame.number == stretch.frames[0]
-            else [(stretch.id, frame.number, *outcome)]
+            if segment.frames.step < 0 and frame.number == segment.frames[0]
+            else [(segment.id, frame.number, *outcome)]
         )
 
     def _save(self, rows: list[tuple[int, int, Result, bytes]]) -> None:

@@ -10,7 +10,7 @@ import msgspec
 
 from aerotrack.core.errors import InputError, OutputError
 from aerotrack.core.results import Result
-from aerotrack.studio.project import Work
+from aerotrack.studio.project import Project
 
 VERSION, _APPLICATION = 1, int.from_bytes(b"aero")
 _UNDO_STEPS = 200
@@ -25,7 +25,7 @@ PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {VERSION};"""
 class Store:
     """Call it from one thread at a time."""
 
-    def __init__(self, path: Path, fingerprint: str, first: Work) -> None:
+    def __init__(self, path: Path, fingerprint: str, first: Project) -> None:
         self.path = path
         try:
             self._db = sqlite3.connect(path, timeout=0, check_same_thread=False)
@@ -58,15 +58,17 @@ class Store:
         except sqlite3.Error as error:
             raise OutputError(f"Cannot write {self.path}: {error}.") from error
 
-    def current(self) -> Work:
-        return msgspec.json.decode(self._one("SELECT work FROM history WHERE NOT undone ORDER BY step DESC"), type=Work)
+    def current(self) -> Project:
+        return msgspec.json.decode(
+            self._one("SELECT work FROM history WHERE NOT undone ORDER BY step DESC"), type=Project
+        )
 
-    def push(self, work: Work) -> None:
+    def push(self, project: Project) -> None:
         self._db.execute(
             "DELETE FROM history WHERE undone OR step < (SELECT MAX(step) FROM history WHERE NOT undone) - ?",
             (_UNDO_STEPS,),
         )
-        self._db.execute("INSERT INTO history VALUES (NULL, 0, ?)", (msgspec.json.encode(work).decode(),))
+        self._db.execute("INSERT INTO history VALUES (NULL, 0, ?)", (msgspec.json.encode(project).decode(),))
 
     def steps(self) -> tuple[int, int]:
         """How many can be undone, and redone."""

@@ -8,7 +8,7 @@ from aerotrack.core.arrays import Floats
 from aerotrack.core.boxes import Box
 from aerotrack.core.results import STATES, Result, State
 from aerotrack.core.steps import Target
-from aerotrack.studio.project import Stretch, Work
+from aerotrack.studio.project import Project, Segment
 from aerotrack.studio.store import Store
 
 ABSENT, PENDING, NOTHING = 3, 4, 5
@@ -16,7 +16,7 @@ ABSENT, PENDING, NOTHING = 3, 4, 5
 _TIMELINE_BINS = 1000
 
 
-class Tracks:
+class Timeline:
     """Holds the store's results in arrays. A stretch's results are kept until its box or the tracker changes."""
 
     def __init__(self, store: Store, length: int) -> None:
@@ -24,27 +24,27 @@ class Tracks:
         self.load()
 
     def load(self) -> None:
-        self.work = self._store.current()
+        self.project = self._store.current()
         self._values: dict[int, Floats] = {}
         self._codes: dict[int, Floats] = {}
         self._lay_out()
         for target, frame, *values, state in self._store.rows():
             self._values[target][frame], self._codes[target][frame] = values, STATES.index(state)
 
-    def adopt(self, work: Work) -> bool:
+    def adopt(self, project: Project) -> bool:
         """Forget what no longer follows from the work. Returns whether there was any."""
-        same = (work.tracker, work.settings) == (self.work.tracker, self.work.settings)
+        same = (project.tracker, project.settings) == (self.project.tracker, self.project.settings)
         lengths, dropped = (
-            {each.origin: len(each.frames) for each in work.stretches(self.length)} if same else {},
+            {each.origin: len(each.frames) for each in project.segments(self.length)} if same else {},
             False,
         )
-        for stretch in self.stretches:
-            if stale := stretch.frames[max(lengths.get(stretch.origin, 0), stretch.frames.step < 0) :]:
+        for segment in self.segments:
+            if stale := segment.frames[max(lengths.get(segment.origin, 0), segment.frames.step < 0) :]:
                 first, last = sorted((stale[0], stale[-1]))
-                dropped |= bool((self._codes[stretch.id][first : last + 1] < ABSENT).any())
-                self._codes[stretch.id][first : last + 1] = PENDING
-                self._store.drop(stretch.id, first, last)
-        self.work = work
+                dropped |= bool((self._codes[segment.id][first : last + 1] < ABSENT).any())
+                self._codes[segment.id][first : last + 1] = PENDING
+                self._store.drop(segment.id, first, last)
+        self.project = project
         self._lay_out()
         return dropped
 
@@ -55,8 +55,8 @@ class Tracks:
             STATES.index(result.state),
         )
 
-    def unfinished(self) -> list[Stretch]:
-        return [each for each in self.stretches if self._codes[each.id][each.frames[-1]] == PENDING]
+    def unfinished(self) -> list[Segment]:
+        return [each for each in self.segments if self._codes[each.id][each.frames[-1]] == PENDING]
 
     def pending(self) -> int:
         return sum(int(np.count_nonzero(codes == PENDING)) for codes in self._codes.values())
@@ -66,7 +66,7 @@ class Tracks:
 
     def targets(self, frame: int) -> Iterator[Target]:
         """As `aerotrack track` gives them: an absent target is lost, where it last was."""
-        for target, label in self.work.labels.items():
+        for target, label in self.project.labels.items():
             code = self.code(target, frame)
             if code < ABSENT:
                 *box, confidence = self._values[target][frame].tolist()
@@ -77,14 +77,14 @@ class Tracks:
 
     def finished_span(self) -> range:
         """The frames, round the first box, in which every target is tracked."""
-        if not self.work.keys:
+        if not self.project.keys:
             return range(0)
         first, waiting = (
-            min(key.frame for key in self.work.keys),
+            min(key.frame for key in self.project.keys),
             np.any([codes == PENDING for codes in self._codes.values()], axis=0),
         )
         before, after = np.flatnonzero(waiting[:first]), first + np.flatnonzero(waiting[first:])
-        return range(before.max(initial=-1) + 1 if self.work.both_ways else first, after.min(initial=self.length))
+        return range(before.max(initial=-1) + 1 if self.project.both_ways else first, after.min(initial=self.length))
 
     def timeline(self, target: int) -> dict[str, list[int]]:
         """For each bin of frames: the most doubtful code, and the lowest confidence in per cent."""
@@ -108,18 +108,18 @@ class Tracks:
         return (max if backwards else min)(starts, default=None)
 
     def _lay_out(self) -> None:
-        self.stretches = self.work.stretches(self.length)
+        self.segments = self.project.segments(self.length)
         earlier, self._codes = (
             self._codes,
-            {target: np.full(self.length, NOTHING, np.int8) for target in self.work.labels},
+            {target: np.full(self.length, NOTHING, np.int8) for target in self.project.labels},
         )
         self._values = {
             key: self._values[key] if key in self._values else np.zeros((self.length, 5)) for key in self._codes
         }
-        for key in self.work.keys:
+        for key in self.project.keys:
             self._codes[key.id][key.frame :] = PENDING if key.box else ABSENT
         for target, codes in self._codes.items():
-            if self.work.both_ways:
+            if self.project.both_ways:
                 codes[codes == NOTHING] = PENDING
             if target in earlier:
                 np.copyto(codes, earlier[target], where=(codes == PENDING) & (earlier[target] < ABSENT))

@@ -12,10 +12,10 @@ from aerotrack.core.settings import Settings, build_settings
 from aerotrack.imaging.picture import Picture
 
 
-class Follower(Protocol):
+class TargetTracker(Protocol):
     """All that a tracker knows about one target. Each `init` makes a new one."""
 
-    def follow(self, picture: Picture) -> Result: ...
+    def update(self, picture: Picture) -> Result: ...
 
     def correct(self, picture: Picture, box: Box) -> None: ...
 
@@ -32,24 +32,24 @@ class Tracker(ABC):
 
     def __init__(self, **settings: Any) -> None:
         self.settings: Any = build_settings(self.settings_class, settings)
-        self._follower: Follower | None = None
+        self._target_tracker: TargetTracker | None = None
 
     def init(self, frame: Image | Picture, box: Iterable[float]) -> Result:
         """Start afresh on the target at (x, y, width, height), in pixels from 0."""
         picture = frame if isinstance(frame, Picture) else Picture(frame)
         first = checked_box(box, picture.size)
         picture.expose_for(first)
-        self._follower = self._start(picture, first)
+        self._target_tracker = self._start(picture, first)
         self._box, self._frame_size = first, picture.size
         return Result(first, 1.0, State.TRACKING)
 
     def update(self, frame: Image | Picture, elapsed: float | None = None) -> Result:
         """Find the target in the next frame, `elapsed` seconds after the last."""
-        if self._follower is None:
+        if self._target_tracker is None:
             raise InputError("Call init(frame, box) before update(frame).")
         picture = self._next_picture(frame, elapsed)
         picture.expose_for(self._box)
-        result = self._follower.follow(picture)
+        result = self._target_tracker.update(picture)
         self._box = result.box
         if result.insight is None or self.explaining:
             return result
@@ -57,12 +57,12 @@ class Tracker(ABC):
 
     def correct(self, frame: Image | Picture, box: Iterable[float]) -> Result:
         """Take a box from a person or a detector, and keep what was learnt. Call it after `update`, or in its place."""
-        if self._follower is None:
+        if self._target_tracker is None:
             return self.init(frame, box)
         picture = self._next_picture(frame, None)
         self._box = checked_box(box, picture.size)
         picture.expose_for(self._box)
-        self._follower.correct(picture, self._box)
+        self._target_tracker.correct(picture, self._box)
         return Result(self._box, 1.0, State.TRACKING)
 
     def _next_picture(self, frame: Image | Picture, elapsed: float | None) -> Picture:
@@ -73,4 +73,4 @@ class Tracker(ABC):
         return picture
 
     @abstractmethod
-    def _start(self, picture: Picture, box: Box) -> Follower: ...
+    def _start(self, picture: Picture, box: Box) -> TargetTracker: ...

@@ -9,7 +9,7 @@ from aerotrack.core.errors import InputError
 from aerotrack.core.results import Result, State
 from aerotrack.core.settings import Settings
 from aerotrack.imaging.picture import Picture
-from aerotrack.trackers.base import Follower, Tracker
+from aerotrack.trackers.base import TargetTracker, Tracker
 
 
 class ForeignTracker(Tracker):
@@ -29,8 +29,8 @@ class ForeignTracker(Tracker):
             raise InputError(f"{name} needs the methods init(frame, box) and update(frame).")
         self._unused = [sample]
 
-    def _start(self, picture: Picture, box: Box) -> Follower:
-        return ForeignFollower(picture, box, self._started)
+    def _start(self, picture: Picture, box: Box) -> TargetTracker:
+        return ForeignLoop(picture, box, self._started)
 
     def _started(self, picture: Picture, box: Box) -> Any:
         inner = self._unused.pop() if self._unused else self._factory(**self.settings)
@@ -38,7 +38,7 @@ class ForeignTracker(Tracker):
         return inner
 
 
-class ForeignFollower:
+class ForeignLoop:
     """Takes a Result, a box or OpenCV's (found, box) from `update`. No usable box means lost."""
 
     def __init__(self, picture: Picture, box: Box, start: Callable[[Picture, Box], Any]) -> None:
@@ -48,7 +48,7 @@ class ForeignFollower:
     def correct(self, picture: Picture, box: Box) -> None:
         self._inner, self._box = self._start(picture, box), box
 
-    def follow(self, picture: Picture) -> Result:
+    def update(self, picture: Picture) -> Result:
         answer = self._inner.update(picture.pixels)
         try:
             return self._understood(answer)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from aerotrack.core.boxes import Box
 from aerotrack.core.results import Result, State
 from aerotrack.imaging.picture import Picture
-from aerotrack.trackers.base import Follower
+from aerotrack.trackers.base import TargetTracker
 
 _SMALLEST_SIDE, _LONGEST_ASPECT = 6.0, 8
 
@@ -14,18 +14,18 @@ _SMALLEST_SIDE, _LONGEST_ASPECT = 6.0, 8
 class Guarded:
     """A small or thin target is followed together with its surroundings. A repeated frame keeps its result."""
 
-    def __init__(self, picture: Picture, box: Box, start: Callable[[Picture, Box], Follower]) -> None:
+    def __init__(self, picture: Picture, box: Box, start: Callable[[Picture, Box], TargetTracker]) -> None:
         self._skipped = 0.0
         self._inner = start(picture, self._take(picture, box))
 
     def correct(self, picture: Picture, box: Box) -> None:
         self._inner.correct(picture, self._take(picture, box))
 
-    def follow(self, picture: Picture) -> Result:
+    def update(self, picture: Picture) -> Result:
         if self._last.state != State.LOST and picture.glimpse(self._last.box).tobytes() == self._glimpse:
             self._skipped = min(self._skipped + picture.elapsed, 0.5)
             return self._last
-        result = self._inner.follow(picture.later(self._skipped))
+        result = self._inner.update(picture.later(self._skipped))
         if self._share != (1, 1):
             size = result.box.w * self._share[0], result.box.h * self._share[1]
             result = replace(result, box=Box.around(result.box.centre, size))

@@ -10,8 +10,8 @@ from aerotrack.core.settings import Settings
 from aerotrack.imaging.picture import Picture
 from aerotrack.networks.weights.catalogue import NANOTRACK_V2
 from aerotrack.networks.weights.store import verified_folder
-from aerotrack.trackers.base import Follower, Tracker
-from aerotrack.trackers.foreign import ForeignFollower
+from aerotrack.trackers.base import TargetTracker, Tracker
+from aerotrack.trackers.foreign import ForeignLoop
 
 
 class OpenCvTracker(Tracker):
@@ -25,8 +25,8 @@ class OpenCvTracker(Tracker):
                 f"{self.name} is not in this OpenCV wheel. Install opencv-contrib-python-headless in place of it."
             )
 
-    def _start(self, picture: Picture, box: Box) -> Follower:
-        return ForeignFollower(picture, box, self._started)
+    def _start(self, picture: Picture, box: Box) -> TargetTracker:
+        return ForeignLoop(picture, box, self._started)
 
     def _started(self, picture: Picture, box: Box) -> Any:
         inner = self._create()

@@ -16,7 +16,7 @@ from aerotrack.imaging.picture import Picture
 from aerotrack.networks.extra import Device, needing_the_extra
 from aerotrack.networks.weights.catalogue import IMPORTED, RT_MDNET
 from aerotrack.networks.weights.store import checkpoint_folder
-from aerotrack.trackers.base import Follower, Tracker
+from aerotrack.trackers.base import TargetTracker, Tracker
 from aerotrack.trackers.guard import Guarded
 
 _TARGET_PIXELS, _CONTEXT, _BEST = 107, 1.2, 5
@@ -50,7 +50,7 @@ class RtMdnetSettings(Settings, frozen=True, kw_only=True):
     device: Device = "cpu"
 
 
-class RtMdnetFollower:
+class RtMdnetLoop:
     def __init__(self, picture: Picture, box: Box, layers: Any, settings: RtMdnetSettings) -> None:
         from aerotrack.networks.architectures.mdnet import Mdnet
 
@@ -74,7 +74,7 @@ class RtMdnetFollower:
         self._positives.append(right[:50].clone())
         self._negatives.append(wrong[:200].clone())
 
-    def follow(self, picture: Picture) -> Result:
+    def update(self, picture: Picture) -> Result:
         if picture.is_flat(self._box):
             return Result(self._box, 0.0, State.LOST)
         s, self._frame = self._settings, self._frame + 1
@@ -137,5 +137,5 @@ class RtMdnet(Tracker):
             from aerotrack.networks.layers import Layers
         self._layers = Layers.from_file(folder / IMPORTED, self.settings.device)
 
-    def _start(self, picture: Picture, box: Box) -> Follower:
-        return Guarded(picture, box, partial(RtMdnetFollower, layers=self._layers, settings=self.settings))
+    def _start(self, picture: Picture, box: Box) -> TargetTracker:
+        return Guarded(picture, box, partial(RtMdnetLoop, layers=self._layers, settings=self.settings))

@@ -73,7 +73,7 @@ def test_the_papers_failure_cases_are_regained_from_most_starts(shared, clip):
 def test_a_frame_never_takes_more_views_than_its_budget(name, images, scene, budget, rng):
     tracker, looks, results = aerotrack.create(name, search_budget=budget), [], []
     tracker.init(images[0], scene.box(0))
-    core = tracker._follower._inner._core
+    core = tracker._target_tracker._inner._local_tracker
     look = core.look
     core.look = lambda *arguments: looks.append(len(results)) or look(*arguments)
     for _ in range(60):

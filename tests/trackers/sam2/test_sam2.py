@@ -22,7 +22,7 @@ def test_results_carry_a_mask_of_the_car_and_memory_is_bounded(tracker, images, 
     blue, green, red = np.median(images[15][mask], axis=0)
     assert red > 2 * max(blue, green)
     assert 0.6 < mask.sum() / np.prod(scene.box(15).size) < 1.1
-    assert len(tracker._follower._inner._core._recent) == 8
+    assert len(tracker._target_tracker._inner._local_tracker._recent) == 8
 
 
 def test_black_frames_are_lost_and_a_correction_is_followed(tracker, images, scene):

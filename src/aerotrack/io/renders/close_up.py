@@ -5,10 +5,10 @@ from pathlib import Path
 
 from aerotrack.core.results import State
 from aerotrack.core.steps import Step
-from aerotrack.imaging.camera import CameraMotion
+from aerotrack.imaging.camera import GridFlow
 from aerotrack.imaging.picture import Picture
 from aerotrack.io.renders.encoder import VideoWriter
-from aerotrack.numerics.motion_model import Mover
+from aerotrack.numerics.motion_model import MotionModel
 
 _PIXELS, _TARGET_SIZES, _LEAST_SIDE = 640, 3.0, 96.0
 _CENTRE_SECONDS, _ZOOM_SECONDS = 0.15, 1.0
@@ -19,14 +19,14 @@ class CloseUp:
 
     def __init__(self, path: Path, fps: float) -> None:
         self._writer = VideoWriter(path, fps)
-        self._view: Mover | None = None
+        self._view: MotionModel | None = None
         self._time, self._id = 0.0, 0
 
     def add(self, step: Step) -> None:
         picture = Picture(step.image, max(step.time - self._time, 0))
         self._time = step.time
         if self._view is None:
-            self._id, self._view, self._camera = step.targets[0].id, Mover.at(step.result.box), CameraMotion(picture)
+            self._id, self._view, self._camera = step.targets[0].id, MotionModel.at(step.result.box), GridFlow(picture)
         view = self._view
         view.predict(self._camera.measure(picture), picture.elapsed)
         result = next((target.result for target in step.targets if target.id == self._id), None)

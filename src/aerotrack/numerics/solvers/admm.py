@@ -55,7 +55,7 @@ def penalty_schedule(iterations: int, first: float, growth: float, limit: float)
     return [first, *(min(limit, first * growth**iteration) for iteration in range(1, iterations))]
 
 
-class AdmmFilter:
+class AdmmSolver:
     """Holds the filter ĝ. As in the published trackers, every solve starts from ŵ = ζ̂ = 0."""
 
     def __init__(

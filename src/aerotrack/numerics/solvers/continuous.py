@@ -43,7 +43,7 @@ def _cubic_spectrum(angles: Floats) -> Floats:
     return (even - w * ((12 + 16 * a) * np.sin(w) + 4 * a * np.sin(2 * w))) / w**4
 
 
-class ContinuousFilter:
+class ContinuousSolver:
     """Minimises the weighted misfit to the label, plus the spatial penalty. `used` counts each block's channels."""
 
     def __init__(

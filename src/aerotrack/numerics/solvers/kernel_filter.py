@@ -8,7 +8,7 @@ from aerotrack.numerics.peak import response_from, response_map
 from aerotrack.numerics.spectra import Response, blend, correlate, inner
 
 
-class KernelFilter:
+class KernelSolver:
     """Keeps running means of the sample and of the dual coefficients. `channels` counts those in use.
 
     A `width` of 0 stands for the linear kernel.

@@ -8,7 +8,7 @@ from aerotrack.numerics.simd import aligned_zeros
 from aerotrack.numerics.spectra import Response, blend, correlate, energy, times
 
 
-class RidgeFilter:
+class RidgeSolver:
     """Keeps running means of the labelled samples and of their energy.
 
     `context` is the energy of further samples, whose label is zero.

@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 from aerotrack.core.boxes import Box
 from aerotrack.core.settings import extended
 from aerotrack.imaging.picture import Picture
-from aerotrack.trackers.base import Follower, Tracker
-from aerotrack.trackers.dcf.loop import FilterFollower
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.base import TargetTracker, Tracker
+from aerotrack.trackers.dcf.loop import DcfLoop
+from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.guard import Guarded
 
 # The layer predicts the place itself, and always follows the scale and the aspect with filters.
@@ -16,18 +16,18 @@ _REPLACED = "scaling", "scale_penalty", "momentum", "between_cells"
 _LAYER_SCALING = {"scales": 33, "scale_step": 1.03, "scale_rate": 0.025, "scale_width": 0.5}
 
 
-class FilterTracker(Tracker):
-    design: Design
+class DcfTracker(Tracker):
+    spec: DcfSpec
     layer_defaults: ClassVar[dict[str, Any]] = {}
     """Settings that differ under the long-term layer."""
 
-    def _start(self, picture: Picture, box: Box) -> Follower:
-        return Guarded(picture, box, partial(FilterFollower, settings=self.settings, design=self.design))
+    def _start(self, picture: Picture, box: Box) -> TargetTracker:
+        return Guarded(picture, box, partial(DcfLoop, settings=self.settings, spec=self.spec))
 
 
 @cache
-def under_the_layer(kind: type[FilterTracker]) -> type[Tracker]:
-    from aerotrack.trackers.dcf.long_term import FilterCore
+def under_the_layer(kind: type[DcfTracker]) -> type[Tracker]:
+    from aerotrack.trackers.dcf.long_term import DcfLocalTracker
     from aerotrack.trackers.longterm.base import LongTermTracker
     from aerotrack.trackers.longterm.settings import LongTermSettings
 
@@ -36,7 +36,7 @@ def under_the_layer(kind: type[FilterTracker]) -> type[Tracker]:
         settings_class = extended(kind.settings_class, LongTermSettings, **_LAYER_SCALING | kind.layer_defaults)
         settings_class.unused = _REPLACED
 
-        def _core(self, picture: Picture, box: Box) -> FilterCore:
-            return FilterCore(picture, box, self.settings, self.design)
+        def _local_tracker(self, picture: Picture, box: Box) -> DcfLocalTracker:
+            return DcfLocalTracker(picture, box, self.settings, self.spec)
 
     return LongTermFilter

@@ -6,7 +6,7 @@ from aerotrack.core.settings import about
 from aerotrack.numerics.peak import response_from
 from aerotrack.numerics.spectra import Response, recentring
 from aerotrack.trackers.dcf.colour_model import ColourScore
-from aerotrack.trackers.dcf.correlation_filter import Learner, Lesson
+from aerotrack.trackers.dcf.correlation_filter import CorrelationFilter, TrainingSample
 from aerotrack.trackers.dcf.settings import FilterSettings, LearningRate, Regularisation
 from aerotrack.trackers.dcf.window import Sample
 
@@ -21,8 +21,8 @@ class ColouredSettings(FilterSettings, frozen=True, kw_only=True):
 STAPLE = {"padding": 2.0, "max_resolution": 150, "scale_step": 1.02, "scale_width": 0.25}
 
 
-class Coloured(Learner):
-    def __init__(self, inner: Learner, settings: ColouredSettings, sample: Sample) -> None:
+class Coloured(CorrelationFilter):
+    def __init__(self, inner: CorrelationFilter, settings: ColouredSettings, sample: Sample) -> None:
         self._inner, self._settings = inner, settings
         self._colours = ColourScore(sample.window, sample.picture, sample.box)
         rows, columns = sample.window.grid
@@ -32,7 +32,7 @@ class Coloured(Learner):
         colours = response_from(self._colours.boxes(sample.picture, sample.box)) * self._from_the_middle
         return (1 - self._settings.colour_share) * self._inner.respond(sample) + colours
 
-    def learn(self, lesson: Lesson) -> None:
-        self._inner.learn(lesson)
-        self._colours.learn(lesson.sample.picture, lesson.box, self._settings.colour_rate)
+    def learn(self, training_sample: TrainingSample) -> None:
+        self._inner.learn(training_sample)
+        self._colours.learn(training_sample.sample.picture, training_sample.box, self._settings.colour_rate)
         self.diagnostics = self._inner.diagnostics

@@ -4,9 +4,9 @@ import math
 from typing import Annotated
 
 from aerotrack.core.settings import about
-from aerotrack.numerics.solvers.admm import AdmmFilter, Crop, Terms, penalty_schedule
+from aerotrack.numerics.solvers.admm import AdmmSolver, Crop, Terms, penalty_schedule
 from aerotrack.numerics.spectra import Response, correlate, gaussian_label, grid_of
-from aerotrack.trackers.dcf.correlation_filter import Learner, label_sigma
+from aerotrack.trackers.dcf.correlation_filter import CorrelationFilter, label_sigma
 from aerotrack.trackers.dcf.settings import FilterSettings, Iterations, Regularisation
 from aerotrack.trackers.dcf.window import Sample
 
@@ -24,7 +24,7 @@ class AdmmSettings(FilterSettings, frozen=True, kw_only=True):
         return penalty_schedule(self.iterations, self.penalty, self.penalty_growth, self.max_penalty)
 
 
-class ConstrainedLearner(Learner):
+class ConstrainedFilter(CorrelationFilter):
     """Of one `level` of a sample's spectra."""
 
     def __init__(self, settings: AdmmSettings, sample: Sample, level: int = 0) -> None:
@@ -34,7 +34,7 @@ class ConstrainedLearner(Learner):
         rows, columns = (max(round(side * share), 1) for side in window.support)
         self._label = gaussian_label(grid, share * label_sigma(settings, window))
         self._crop = Crop(grid, (rows, columns), channels, settings.regularisation)
-        self._filter = AdmmFilter(grid, channels, self._label, self._crop, settings.penalties())
+        self._filter = AdmmSolver(grid, channels, self._label, self._crop, settings.penalties())
         self._filter.solve(first, Terms())
 
     def respond(self, sample: Sample) -> Response:

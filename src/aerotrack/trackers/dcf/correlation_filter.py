@@ -16,7 +16,7 @@ from aerotrack.trackers.dcf.settings import FilterSettings
 from aerotrack.trackers.dcf.window import Sample, SearchWindow
 
 
-class Lesson(NamedTuple):
+class TrainingSample(NamedTuple):
     """A sample in which the target was found at the peak, and the box that it was given."""
 
     sample: Sample
@@ -37,7 +37,7 @@ class Lesson(NamedTuple):
         return self.sample if self.box == self.sample.box else self.sample.window.sample(self.sample.picture, self.box)
 
 
-class Learner(ABC):
+class CorrelationFilter(ABC):
     """Made from a tracker's settings and its first sample."""
 
     diagnostics: Mapping[str, float] = {}
@@ -49,7 +49,7 @@ class Learner(ABC):
         """On the window's grid. Changes nothing."""
 
     @abstractmethod
-    def learn(self, lesson: Lesson) -> None: ...
+    def learn(self, training_sample: TrainingSample) -> None: ...
 
 
 def insight(response: Response, signals: Mapping[str, float] | None = None) -> Insight:

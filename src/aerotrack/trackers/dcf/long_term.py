@@ -12,12 +12,12 @@ from aerotrack.imaging.picture import Picture
 from aerotrack.numerics.peak import Peak, find_peak, find_peaks
 from aerotrack.numerics.spectra import Response
 from aerotrack.trackers.dcf.colour_edges import ColourEdges
-from aerotrack.trackers.dcf.correlation_filter import Learner, Lesson, insight
+from aerotrack.trackers.dcf.correlation_filter import CorrelationFilter, TrainingSample, insight
 from aerotrack.trackers.dcf.scale import ScaleFilter
 from aerotrack.trackers.dcf.settings import FilterSettings
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample
-from aerotrack.trackers.longterm.local_tracker import Settled, Temper
+from aerotrack.trackers.longterm.local_tracker import Calibration, Refined
 
 _ASPECTS = 17
 _FIRST_HEIGHT = 0.7  # A filter answers its own training sample more strongly than any later one.
@@ -26,23 +26,23 @@ _CORRECTION_LESSONS = 15
 
 
 @dataclass(frozen=True)
-class FilterView:
+class DcfView:
     sample: Sample
     response: Response
     peaks: list[Peak]
     boxes: Floats
     scores: Floats
-    learner: Learner
+    correlation_filter: CorrelationFilter
 
     def insight(self) -> Insight:
-        return insight(self.response, self.learner.diagnostics)
+        return insight(self.response, self.correlation_filter.diagnostics)
 
     def describe(self, boxes: Floats) -> Floats:
         return gradients_and_colours(self.sample.picture, boxes)
 
 
-class FilterCore:
-    temper = Temper(
+class DcfLocalTracker:
+    calibration = Calibration(
         score_weight=2,
         enough=1.65,
         least_identity=0,
@@ -54,28 +54,30 @@ class FilterCore:
         lost_below=0.45,
     )
 
-    def __init__(self, picture: Picture, box: Box, settings: FilterSettings, design: Design) -> None:
+    def __init__(self, picture: Picture, box: Box, settings: FilterSettings, spec: DcfSpec) -> None:
         self._settings, self._turn, self._usual_height = settings, 0, 0.0
-        sample = design.first_sample(picture, box, settings)
-        self._window, self._learner = sample.window, design.learner(settings, sample)
+        sample = spec.first_sample(picture, box, settings)
+        self._window, self._correlation_filter = sample.window, spec.correlation_filter(settings, sample)
         self._take_measure(picture, box, sample)
 
     def correct(self, picture: Picture, box: Box) -> None:
         sample = self._window.sample(picture, box)
         for _ in range(_CORRECTION_LESSONS):
-            response = self._learner.respond(sample)
-            self._learner.learn(Lesson(sample, response, replace(find_peak(response), offset=(0.0, 0.0)), box))
+            response = self._correlation_filter.respond(sample)
+            self._correlation_filter.learn(
+                TrainingSample(sample, response, replace(find_peak(response), offset=(0.0, 0.0)), box)
+            )
         self._take_measure(picture, box, sample)
 
-    def look(self, picture: Picture, box: Box) -> FilterView:
+    def propose(self, picture: Picture, box: Box) -> DcfView:
         sample = self._window.sample(picture, box)
-        response = self._learner.respond(sample)
+        response = self._correlation_filter.respond(sample)
         peaks, (across, down) = find_peaks(response), self._window.cell_size(box.size)
         boxes = [(box.x + peak.offset[0] * across, box.y + peak.offset[1] * down, *box.size) for peak in peaks]
         scores = [min(max(peak.height / self._usual_height, 0), 1) for peak in peaks]
-        return FilterView(sample, response, peaks, np.array(boxes), np.array(scores), self._learner)
+        return DcfView(sample, response, peaks, np.array(boxes), np.array(scores), self._correlation_filter)
 
-    def settle(self, view: FilterView, index: int, expected: Box) -> Settled:
+    def refine(self, view: DcfView, index: int, expected: Box) -> Refined:
         box = found = Box.around(Box(*view.boxes[index].tolist()).centre, expected.size)
         self._turn += 1
         self._measured = self._sizers[: 1 + self._turn % 2]  # The aspect changes more slowly.
@@ -84,19 +86,21 @@ class FilterCore:
             box = Box.around(box.centre, (box.w * wider, box.h * taller))
         box = self._edges.pulled(view.sample.picture, box)
         self._pull = np.subtract(box.centre, found.centre) / self._window.cell_size(found.size)
-        return Settled(box.with_rim(), box)
+        return Refined(box.with_rim(), box)
 
-    def learn(self, view: FilterView, index: int, box: Box) -> None:
+    def learn(self, view: DcfView, index: int, box: Box) -> None:
         self._usual_height += _HEIGHT_RATE * (view.peaks[index].height - self._usual_height)
         x, y = np.add(view.peaks[index].offset, self._pull).tolist()
-        self._learner.learn(Lesson(view.sample, view.response, replace(view.peaks[index], offset=(x, y)), box))
+        self._correlation_filter.learn(
+            TrainingSample(view.sample, view.response, replace(view.peaks[index], offset=(x, y)), box)
+        )
         self._edges.learn(view.sample.picture.elapsed)
         for sizer in self._measured:
             sizer.learn()
 
     def _take_measure(self, picture: Picture, box: Box, sample: Sample) -> None:
         """The usual peak, the colours, and a filter each for the scale and the aspect."""
-        height = max(_FIRST_HEIGHT * find_peak(self._learner.respond(sample)).height, 1e-12)
+        height = max(_FIRST_HEIGHT * find_peak(self._correlation_filter.respond(sample)).height, 1e-12)
         self._usual_height = max(height, _FIRST_HEIGHT * self._usual_height)
         self._edges = ColourEdges(picture, box)
         s = self._settings

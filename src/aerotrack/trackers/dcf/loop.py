@@ -9,35 +9,35 @@ from aerotrack.core.results import Result, State, state_for
 from aerotrack.imaging.picture import Picture
 from aerotrack.numerics.peak import find_peak
 from aerotrack.trackers.dcf.confidence import PeakConfidence
-from aerotrack.trackers.dcf.correlation_filter import Lesson, insight
+from aerotrack.trackers.dcf.correlation_filter import TrainingSample, insight
 from aerotrack.trackers.dcf.settings import FilterSettings
 from aerotrack.trackers.dcf.sizing import ZoomSearch
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample
 
 _SMALLEST_AREA = 9.0
 
 
-class FilterFollower:
+class DcfLoop:
     _box: Box
     _ahead: Pair
     _confidence: PeakConfidence
 
-    def __init__(self, picture: Picture, box: Box, settings: FilterSettings, design: Design) -> None:
-        self._settings, self._odds = settings, design.odds
-        sample = design.first_sample(picture, box, settings)
-        self._window, self._learner = sample.window, design.learner(settings, sample)
-        self._sizer = design.sizer(picture, box, settings)
+    def __init__(self, picture: Picture, box: Box, settings: FilterSettings, spec: DcfSpec) -> None:
+        self._settings, self._odds = settings, spec.odds
+        sample = spec.first_sample(picture, box, settings)
+        self._window, self._correlation_filter = sample.window, spec.correlation_filter(settings, sample)
+        self._sizer = spec.sizer(picture, box, settings)
         self._zooms, self._signals = ZoomSearch(settings, needed=self._sizer is None), dict[str, float]()
         self._restart(sample, box)
 
-    def follow(self, picture: Picture) -> Result:
-        lesson, result = self.locate(picture)
-        if lesson:
-            self.learn(lesson)
+    def update(self, picture: Picture) -> Result:
+        training_sample, result = self.locate(picture)
+        if training_sample:
+            self.learn(training_sample)
         return result
 
-    def locate(self, picture: Picture) -> tuple[Lesson | None, Result]:
+    def locate(self, picture: Picture) -> tuple[TrainingSample | None, Result]:
         """Move to the target. There is nothing to learn from a flat picture."""
         last = self._box
         if picture.is_flat(self._reported()):
@@ -58,15 +58,15 @@ class FilterFollower:
             self._reported(), confidence, state_for(confidence), self._signals, None, partial(insight, found.response)
         )
 
-    def best_look(self, picture: Picture, centre: Pair, size: Pair) -> Lesson:
+    def best_look(self, picture: Picture, centre: Pair, size: Pair) -> TrainingSample:
         return self._zooms.best(
             lambda zoom: self._look(self._window.sample(picture, Box.around(centre, (size[0] * zoom, size[1] * zoom))))
         )
 
-    def learn(self, lesson: Lesson) -> None:
-        self._learner.learn(lesson)
-        self._signals.update(self._learner.diagnostics)
-        if self._sizer and not self._learner.paused:
+    def learn(self, training_sample: TrainingSample) -> None:
+        self._correlation_filter.learn(training_sample)
+        self._signals.update(self._correlation_filter.diagnostics)
+        if self._sizer and not self._correlation_filter.paused:
             self._sizer.learn()
 
     def correct(self, picture: Picture, box: Box) -> None:
@@ -87,9 +87,9 @@ class FilterFollower:
             box if self._share == (1, 1) else Box.around(box.centre, (box.w * self._share[0], box.h * self._share[1]))
         )
 
-    def _look(self, sample: Sample) -> Lesson:
-        response = self._learner.respond(sample)
-        return Lesson(sample, response, find_peak(response, self._settings.between_cells), sample.box)
+    def _look(self, sample: Sample) -> TrainingSample:
+        response = self._correlation_filter.respond(sample)
+        return TrainingSample(sample, response, find_peak(response, self._settings.between_cells), sample.box)
 
 
 def _moved(centre: Pair, step: Pair, picture: Picture) -> Pair:

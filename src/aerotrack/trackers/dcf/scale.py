@@ -12,7 +12,7 @@ from aerotrack.imaging.pyramid import Pyramid
 from aerotrack.numerics.fourier import Transform
 from aerotrack.numerics.peak import response_map, vertex
 from aerotrack.numerics.simd import aligned_zeros
-from aerotrack.numerics.solvers.ridge import RidgeFilter
+from aerotrack.numerics.solvers.ridge import RidgeSolver
 from aerotrack.numerics.spectra import gaussian_label
 
 _PATCH_AREA = 512
@@ -66,7 +66,7 @@ class ScaleFilter:
         self._transform = Transform((count, 1), self._ladder.rows.shape[2], taper=True)
         self._spectrum = self._transform.forward(self._ladder.read(picture, centre, size))
         label = gaussian_label((count, 1), width * math.sqrt(count))
-        self._filter = RidgeFilter(self._spectrum, label, _REGULARISATION)
+        self._filter = RidgeSolver(self._spectrum, label, _REGULARISATION)
 
     def measure(self, picture: Picture, centre: Pair, size: Pair) -> Pair:
         self._transform.forward(self._ladder.read(picture, centre, size), self._spectrum)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from aerotrack.core.boxes import Box
 from aerotrack.imaging.picture import Picture
-from aerotrack.trackers.dcf.correlation_filter import Lesson
+from aerotrack.trackers.dcf.correlation_filter import TrainingSample
 from aerotrack.trackers.dcf.scale import ScaleCorrelator, ScaleFilter, Sizer
 from aerotrack.trackers.dcf.settings import FilterSettings
 
@@ -17,7 +17,7 @@ class ZoomSearch:
         self._step, self._climbing, self._way = settings.scale_step, settings.scaling == "climb", 1
         self._penalty = settings.scale_penalty
 
-    def best(self, look: Callable[[float], Lesson]) -> Lesson:
+    def best(self, look: Callable[[float], TrainingSample]) -> TrainingSample:
         best = unchanged = look(1.0)
         for way in (self._way, -self._way):
             for level in range(1, self._reach + 1):

@@ -8,15 +8,15 @@ from aerotrack.core.arrays import Pair
 from aerotrack.core.boxes import Box
 from aerotrack.imaging.features.maps import Features, HandCrafted
 from aerotrack.imaging.picture import Picture
-from aerotrack.trackers.dcf.correlation_filter import Learner
+from aerotrack.trackers.dcf.correlation_filter import CorrelationFilter
 from aerotrack.trackers.dcf.scale import Sizer
 from aerotrack.trackers.dcf.settings import FilterSettings
 from aerotrack.trackers.dcf.sizing import sizer_for
 from aerotrack.trackers.dcf.window import Sample, SearchWindow, square
 
 
-class Design(NamedTuple):
-    learner: Callable[[Any, Sample], Learner]
+class DcfSpec(NamedTuple):
+    correlation_filter: Callable[[Any, Sample], CorrelationFilter]
     odds: tuple[float, float, float]
     """Of its confidence: see `PeakConfidence`."""
     features: Sequence[Features] = (HandCrafted(),)

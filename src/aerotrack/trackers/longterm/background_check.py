@@ -9,7 +9,7 @@ from aerotrack.imaging.picture import Picture
 _RENEWAL_SECONDS = 1.0
 
 
-class Alibi:
+class BackgroundCheck:
     """Keeps one frame in which the target was beyond doubt, and how the camera has moved since."""
 
     picture: Picture

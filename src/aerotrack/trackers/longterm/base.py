@@ -5,18 +5,18 @@ from typing import Any
 
 from aerotrack.core.boxes import Box
 from aerotrack.imaging.picture import Picture
-from aerotrack.trackers.base import Follower, Tracker
+from aerotrack.trackers.base import TargetTracker, Tracker
 from aerotrack.trackers.guard import Guarded
-from aerotrack.trackers.longterm.local_tracker import Core
-from aerotrack.trackers.longterm.loop import LongTermFollower
+from aerotrack.trackers.longterm.local_tracker import LocalTracker
+from aerotrack.trackers.longterm.loop import LongTermLoop
 
 
 class LongTermTracker(Tracker):
-    def _start(self, picture: Picture, box: Box) -> Follower:
-        return Guarded(picture, box, self._follower_for)
+    def _start(self, picture: Picture, box: Box) -> TargetTracker:
+        return Guarded(picture, box, self._loop_for)
 
-    def _follower_for(self, picture: Picture, box: Box) -> Follower:
-        return LongTermFollower(picture, box, self._core(picture, box), self.settings)
+    def _loop_for(self, picture: Picture, box: Box) -> TargetTracker:
+        return LongTermLoop(picture, box, self._local_tracker(picture, box), self.settings)
 
     @abstractmethod
-    def _core(self, picture: Picture, box: Box) -> Core[Any]: ...
+    def _local_tracker(self, picture: Picture, box: Box) -> LocalTracker[Any]: ...

@@ -21,7 +21,7 @@ def region_size(target: Pair, frame: Pair) -> Pair:
     return min(_REGION_PIXELS[0] * step, frame[0]), min(_REGION_PIXELS[1] * step, frame[1])
 
 
-class Sketches:
+class CoarseTemplates:
     def __init__(self) -> None:
         self._kept: deque[Image] = deque(maxlen=_KEPT)
         self._last = -math.inf

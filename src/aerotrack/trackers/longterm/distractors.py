@@ -7,7 +7,7 @@ import numpy as np
 from aerotrack.core.arrays import Complexes, Floats
 from aerotrack.core.boxes import Box, overlap
 from aerotrack.imaging.camera import Similarity
-from aerotrack.numerics.motion_model import Mover
+from aerotrack.numerics.motion_model import MotionModel
 from aerotrack.trackers.longterm.local_tracker import View
 
 _MOST, _LIFE_SECONDS, _ESTABLISHED = 8, 1.0, 4
@@ -15,9 +15,9 @@ _LEAST_SCORE = 0.3
 _CLAIM, _GATE = 0.25, 0.3  # In spans; both widen while a rival is unseen.
 
 
-class Rivals:
+class Distractors:
     def __init__(self) -> None:
-        self._movers: list[Mover] = []
+        self._movers: list[MotionModel] = []
 
     def predict(self, camera: Similarity, seconds: float) -> None:
         for mover in self._movers:
@@ -46,5 +46,5 @@ class Rivals:
                 nearest.see(box)
                 free.remove(nearest)
             elif may_start:
-                self._movers.append(Mover.at(box))
+                self._movers.append(MotionModel.at(box))
         self._movers = [mover for mover in self._movers if mover.unseen < _LIFE_SECONDS][-_MOST:]

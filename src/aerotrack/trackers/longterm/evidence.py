@@ -6,7 +6,7 @@ import numpy as np
 
 from aerotrack.core.arrays import Floats
 from aerotrack.core.boxes import Box
-from aerotrack.numerics.motion_model import Mover, centres
+from aerotrack.numerics.motion_model import MotionModel, centres
 from aerotrack.trackers.longterm.local_tracker import View
 
 _NEARNESS_WEIGHT, _RIVALRY_WEIGHT = 0.4, 0.3
@@ -42,7 +42,7 @@ def is_promising(lead: Candidate, local: Candidate) -> bool:
     return lead.identity >= max(local.identity, _LEAD_IDENTITY) - _LEAD_MARGIN
 
 
-def outdoes(far: Candidate, local: Candidate, anchor: Mover, span: float) -> bool:
+def outdoes(far: Candidate, local: Candidate, anchor: MotionModel, span: float) -> bool:
     """Whether to leave the track. It is in doubt itself, so nearness to the anchor counts instead."""
     far_nearness, local_nearness = anchor.nearness(centres(np.array([far.box, local.box])), span).tolist()
     if far.identity <= _LEAD_IDENTITY or far.score <= _LEAD_SCORE:

@@ -8,7 +8,7 @@ from aerotrack.core.results import Insight, Mask
 from aerotrack.imaging.picture import Picture
 
 
-class Temper(NamedTuple):
+class Calibration(NamedTuple):
     """How far a core's scores and descriptors can be trusted."""
 
     score_weight: float
@@ -47,7 +47,7 @@ class View(Protocol):
     def insight(self) -> Insight: ...
 
 
-class Settled(NamedTuple):
+class Refined(NamedTuple):
     reported: Box
     steady: Box
     """To look with next."""
@@ -57,13 +57,13 @@ class Settled(NamedTuple):
 V = TypeVar("V", bound=View)
 
 
-class Core(Protocol[V]):
-    temper: Temper
+class LocalTracker(Protocol[V]):
+    calibration: Calibration
 
-    def look(self, picture: Picture, box: Box) -> V:
+    def propose(self, picture: Picture, box: Box) -> V:
         """Look for a target of about this place and size. Changes nothing."""
 
-    def settle(self, view: V, index: int, expected: Box) -> Settled:
+    def refine(self, view: V, index: int, expected: Box) -> Refined:
         """Refine the candidate that the layer has accepted."""
 
     def learn(self, view: V, index: int, box: Box) -> None:

@@ -11,19 +11,19 @@ import numpy as np
 
 from aerotrack.core.boxes import Box, overlap
 from aerotrack.core.results import Result
-from aerotrack.imaging.camera import CameraMotion, Similarity
+from aerotrack.imaging.camera import GridFlow, Similarity
 from aerotrack.imaging.crops import context_side
 from aerotrack.imaging.picture import SAME_OBJECT, Picture
-from aerotrack.numerics.motion_model import Mover, centres
-from aerotrack.trackers.longterm.background_check import Alibi
+from aerotrack.numerics.motion_model import MotionModel, centres
+from aerotrack.trackers.longterm.background_check import BackgroundCheck
 from aerotrack.trackers.longterm.confidence import assess
-from aerotrack.trackers.longterm.distractors import Rivals
+from aerotrack.trackers.longterm.distractors import Distractors
 from aerotrack.trackers.longterm.evidence import NEAR, Candidate, best_candidate, is_promising, outdoes
 from aerotrack.trackers.longterm.identity import Identity
-from aerotrack.trackers.longterm.local_tracker import Core, Settled
+from aerotrack.trackers.longterm.local_tracker import LocalTracker, Refined
 from aerotrack.trackers.longterm.search import Search
 from aerotrack.trackers.longterm.settings import LongTermSettings
-from aerotrack.trackers.longterm.status import SURE_IDENTITY, Standing
+from aerotrack.trackers.longterm.status import SURE_IDENTITY, TrackStatus
 
 _MARGIN = 0.2  # Evidence this far above enough needs no search, and is asked for after a break.
 _SAME = 0.2  # The overlap of two boxes on one object.
@@ -35,73 +35,75 @@ _KEPT_VIEWS = 2  # Of the budget, for the alibi and the second look.
 _MISLED = 0.15
 
 
-class LongTermFollower:
-    def __init__(self, picture: Picture, box: Box, core: Core[Any], settings: LongTermSettings) -> None:
-        self._core, self._temper, self._settings = core, core.temper, settings
-        self._camera, self._search, self._rivals = CameraMotion(picture), Search(settings.sketches), Rivals()
-        self._identity = Identity(core.look(picture, box).describe(np.array([box])).shape[1])
+class LongTermLoop:
+    def __init__(
+        self, picture: Picture, box: Box, local_tracker: LocalTracker[Any], settings: LongTermSettings
+    ) -> None:
+        self._local_tracker, self._calibration, self._settings = local_tracker, local_tracker.calibration, settings
+        self._camera, self._search, self._distractors = GridFlow(picture), Search(settings.sketches), Distractors()
+        self._identity = Identity(local_tracker.propose(picture, box).describe(np.array([box])).shape[1])
         self._clock = self._last_lesson = 0.0
         self._restart(picture, box, velocity=0j)
 
     def correct(self, picture: Picture, box: Box) -> None:
         self._camera.measure(picture)
-        self._core.correct(picture, box)
+        self._local_tracker.correct(picture, box)
         self._identity.drop_unproven()
-        agrees = not self._standing.missing and overlap(box, self._target.box) > _SAME
-        self._rivals = self._rivals if agrees else Rivals()
+        agrees = not self._status.missing and overlap(box, self._target.box) > _SAME
+        self._distractors = self._distractors if agrees else Distractors()
         self._restart(picture, box, self._target.velocity if agrees else 0j)
 
-    def follow(self, picture: Picture) -> Result:
-        standing = self._standing
+    def update(self, picture: Picture) -> Result:
+        status = self._status
         expected = self._predict(picture)
         self._views = 0
         local = self._look(picture, expected)
-        if local.evidence < self._temper.enough + _MARGIN and not standing.missing:
+        if local.evidence < self._calibration.enough + _MARGIN and not status.missing:
             local = self._without_camera(picture, local)
         found, seen = self._decide(picture, local)
-        standing.note(found.identity, picture.elapsed)
+        status.note(found.identity, picture.elapsed)
         settled = self._accept(picture, found, expected, searched=found is not local) if seen else self._coast(picture)
         if self._settings.rivals:
-            self._rivals.observe(
+            self._distractors.observe(
                 local.view, settled.reported if seen else None, self._span, found.identity * seen > 0.6
             )
-        chance, state, signals = assess(found, standing, self._temper)
+        chance, state, signals = assess(found, status, self._calibration)
         return Result(settled.reported, chance, state, signals, settled.mask, found.view.insight)
 
     def _restart(self, picture: Picture, box: Box, velocity: complex) -> None:
-        self._target = replace(Mover.at(box), velocity=velocity)
-        self._course = Mover.at(box)
+        self._target = replace(MotionModel.at(box), velocity=velocity)
+        self._course = MotionModel.at(box)
         """The target again, as if the camera stood still."""
         self._anchor = replace(self._target)
         """Where the target was last beyond doubt, carried forward since."""
-        self._standing, self._alibi = Standing(self._temper.least_proof), Alibi(picture, box)
+        self._status, self._background_check = TrackStatus(self._calibration.least_proof), BackgroundCheck(picture, box)
         self._search.remember(picture, box, self._clock)
         step = 0.08 * math.sqrt(box.w * box.h)
         for across, down in ((0, 0), (-step, step), (-step, -step), (step, -step)):
-            view = self._core.look(picture, Box(box.x + across, box.y + down, *box.size))
+            view = self._local_tracker.propose(picture, Box(box.x + across, box.y + down, *box.size))
             self._identity.learn(view, box, self._clock, probation=0)
 
     def _predict(self, picture: Picture) -> Box:
         self._clock += picture.elapsed
         camera = self._camera.measure(picture) if self._settings.camera_motion else Similarity()
-        for moving in (self._target, self._anchor, self._rivals, self._alibi, self._search):
+        for moving in (self._target, self._anchor, self._distractors, self._background_check, self._search):
             moving.predict(camera, picture.elapsed)
         self._course.predict(Similarity(), picture.elapsed)
         expected = self._confined(self._target.box, picture)
         self._span = context_side(*expected.size)
         return expected
 
-    def _look(self, picture: Picture, box: Box, target: Mover | None = None) -> Candidate:
+    def _look(self, picture: Picture, box: Box, target: MotionModel | None = None) -> Candidate:
         self._views += 1
-        view = self._core.look(picture, self._confined(box, picture))
+        view = self._local_tracker.propose(picture, self._confined(box, picture))
         identity = self._identity.scores(view) if self._settings.identity_check else 0.8 * view.scores
         if picture.claimed:
             taken = overlap(view.boxes[:, None], picture.claimed).max(axis=1) > SAME_OBJECT
             identity = np.where(taken, -1.0, identity)
         points = centres(view.boxes)
-        nearness = (target or self._target).nearness(points, self._span, widening=self._standing.missing > 0)
-        claims = self._rivals.claims(points, self._span)
-        best = best_candidate(view, self._temper.score_weight, identity, nearness, claims)
+        nearness = (target or self._target).nearness(points, self._span, widening=self._status.missing > 0)
+        claims = self._distractors.claims(points, self._span)
+        best = best_candidate(view, self._calibration.score_weight, identity, nearness, claims)
         return best._replace(score=0.0, identity=0.0, evidence=0.0) if picture.is_flat(box) else best
 
     def _without_camera(self, picture: Picture, local: Candidate) -> Candidate:
@@ -110,32 +112,32 @@ class LongTermFollower:
         if abs(error) < _MISLED * self._span or self._settings.search_budget < 2:
             return local
         other = self._look(picture, self._course.box, self._course)
-        if other.evidence < max(local.evidence + _RETRY_GAIN, self._temper.enough):
+        if other.evidence < max(local.evidence + _RETRY_GAIN, self._calibration.enough):
             return local
         self._target = replace(self._course, velocity=self._target.velocity + error / self._target.unseen)
         return other
 
     def _decide(self, picture: Picture, local: Candidate) -> tuple[Candidate, bool]:
         """The best candidate, and whether it is good enough."""
-        standing = self._standing
-        needed = self._temper.enough + _MARGIN * standing.broken
+        status = self._status
+        needed = self._calibration.enough + _MARGIN * status.broken
         seen = local.evidence >= needed
-        if not standing.provisional and local.evidence >= self._temper.enough + _MARGIN:
+        if not status.provisional and local.evidence >= self._calibration.enough + _MARGIN:
             return local, seen
-        other = self._best_elsewhere(picture, local, not seen or (standing.provisional and local.identity < _FAIR))
+        other = self._best_elsewhere(picture, local, not seen or (status.provisional and local.identity < _FAIR))
         if other is None:
             return local, seen
         if overlap(other.box, local.box) >= _SAME:
             better = other if other.evidence > local.evidence + _RETRY_GAIN * seen else local
             return better, better.evidence >= needed
-        in_doubt = standing.missing or standing.provisional or not seen
+        in_doubt = status.missing or status.provisional or not seen
         return (other, True) if in_doubt and outdoes(other, local, self._anchor, self._span) else (local, seen)
 
     def _best_elsewhere(self, picture: Picture, local: Candidate, thorough: bool) -> Candidate | None:
         spare, tiles = self._settings.search_budget - self._views - _KEPT_VIEWS, []
         if spare < 1:
             return None
-        if not (self._standing.broken or self._standing.provisional):
+        if not (self._status.broken or self._status.provisional):
             width, height = self._target.size
             tiles.append(Box.around(local.box.centre, (width * _RETRY_ZOOM, height * _RETRY_ZOOM)))
         if count := (spare if thorough else 1) - len(tiles):
@@ -144,46 +146,48 @@ class LongTermFollower:
         if not is_promising(best, local):
             return None
         far = overlap(best.box, local.box) < _SAME
-        if far and self._settings.alibi and (place := self._alibi.unchecked_place(best.box)):
-            self._identity.rule_out(self._core.look(self._alibi.picture, place), self._alibi.target)
+        if far and self._settings.alibi and (place := self._background_check.unchecked_place(best.box)):
+            self._identity.rule_out(
+                self._local_tracker.propose(self._background_check.picture, place), self._background_check.target
+            )
         return self._look(picture, best.box)
 
-    def _accept(self, picture: Picture, found: Candidate, expected: Box, searched: bool) -> Settled:
-        settled = self._core.settle(found.view, found.number, expected.towards(found.box, 0.5 * searched))
+    def _accept(self, picture: Picture, found: Candidate, expected: Box, searched: bool) -> Refined:
+        settled = self._local_tracker.refine(found.view, found.number, expected.towards(found.box, 0.5 * searched))
         self._target.see(self._confined(settled.steady, picture))
         self._course.see(self._target.box)
         far = found.nearness < NEAR
-        if (far and (searched or self._standing.missing)) or not self._settings.velocity:
+        if (far and (searched or self._status.missing)) or not self._settings.velocity:
             self._target.velocity = self._course.velocity = 0j
-        self._standing.accept(found.identity, picture.elapsed, jumped=far and searched)
-        if not (self._standing.settled and self._learn(picture, found, settled.reported)):
+        self._status.accept(found.identity, picture.elapsed, jumped=far and searched)
+        if not (self._status.settled and self._learn(picture, found, settled.reported)):
             self._identity.drop_unproven()
         return settled
 
     def _learn(self, picture: Picture, found: Candidate, box: Box) -> bool:
-        if found.identity > min(SURE_IDENTITY, 0.9 * self._standing.usual_identity):
+        if found.identity > min(SURE_IDENTITY, 0.9 * self._status.usual_identity):
             self._anchor = replace(self._target)
-            self._alibi.renew(picture, box)
+            self._background_check.renew(picture, box)
             self._search.remember(picture, box, self._clock)
-        unlike = found.identity < self._temper.least_identity * self._standing.usual_identity
-        if unlike or found.score < self._temper.least_score or found.rivalry > _FAIR:
+        unlike = found.identity < self._calibration.least_identity * self._status.usual_identity
+        if unlike or found.score < self._calibration.least_score or found.rivalry > _FAIR:
             return False
-        self._core.learn(found.view, found.number, self._target.box)
+        self._local_tracker.learn(found.view, found.number, self._target.box)
         if self._clock - self._last_lesson >= _LESSON_SECONDS * (3 if found.identity > _WELL_KNOWN else 1):
             self._last_lesson = self._clock
-            self._identity.learn(found.view, box, self._clock, min(self._temper.probation, self._clock / 3))
+            self._identity.learn(found.view, box, self._clock, min(self._calibration.probation, self._clock / 3))
         return True
 
-    def _coast(self, picture: Picture) -> Settled:
-        if not self._standing.missing:  # The last frames before a loss are often spoilt by the occluder.
+    def _coast(self, picture: Picture) -> Refined:
+        if not self._status.missing:  # The last frames before a loss are often spoilt by the occluder.
             close = abs(self._anchor.position - self._target.position) < self._span
-            if self._standing.provisional or (close and self._anchor.unseen < _ROLLBACK_SECONDS):
+            if self._status.provisional or (close and self._anchor.unseen < _ROLLBACK_SECONDS):
                 self._target = replace(self._anchor, unseen=self._target.unseen)
             else:
                 self._anchor = replace(self._target)
-        self._standing.miss(picture.elapsed)
+        self._status.miss(picture.elapsed)
         box = self._confined(self._target.box, picture)
-        return Settled(box, box)
+        return Refined(box, box)
 
     def _confined(self, box: Box, picture: Picture) -> Box:
-        return box.confined(picture.size, self._temper.smallest_side)
+        return box.confined(picture.size, self._calibration.smallest_side)

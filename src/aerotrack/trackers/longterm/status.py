@@ -10,7 +10,7 @@ _FALLING_SECONDS, _RISING_SECONDS = 2.0, 0.5
 _SUDDEN_SECONDS, _FORGIVING_SECONDS, _PLUNGE_SECONDS = 0.15, 4.0, 10.0
 
 
-class Standing:
+class TrackStatus:
     def __init__(self, least_proof: float) -> None:
         self._least_proof = least_proof
         self.missing = 0.0

@@ -18,7 +18,7 @@ from aerotrack.core.settings import Settings, about
 from aerotrack.imaging.picture import Picture
 from aerotrack.numerics.simd import LANES
 from aerotrack.numerics.sliding import slide
-from aerotrack.trackers.base import Follower, Tracker
+from aerotrack.trackers.base import TargetTracker, Tracker
 from aerotrack.trackers.guard import Guarded
 from aerotrack.trackers.meem.svm import PrototypeSvm
 from aerotrack.trackers.meem.unary import unary_codes
@@ -44,7 +44,7 @@ class Expert(NamedTuple):
     merits: tuple[float, ...] = ()
 
 
-class MeemFollower:
+class MeemLoop:
     def __init__(self, picture: Picture, box: Box, settings: MeemSettings) -> None:
         self._settings, self._frame = settings, 1
         columns, rows = (round(_REACH * side / math.sqrt(box.w * box.h)) for side in box.size)
@@ -60,7 +60,7 @@ class MeemFollower:
         self._box, self._cell = box, (box.w / self._shape[1], box.h / self._shape[0])
         self._learn(self._codes(picture, 2 * _REACH), (2 * _REACH, 2 * _REACH), _SAMPLE_STRIDE + 1)
 
-    def follow(self, picture: Picture) -> Result:
+    def update(self, picture: Picture) -> Result:
         if picture.is_flat(self._box):
             return Result(self._box, 0.0, State.LOST)
         self._frame += 1
@@ -148,5 +148,5 @@ class Meem(Tracker):
     name = "meem"
     settings_class = MeemSettings
 
-    def _start(self, picture: Picture, box: Box) -> Follower:
-        return Guarded(picture, box, partial(MeemFollower, settings=self.settings))
+    def _start(self, picture: Picture, box: Box) -> TargetTracker:
+        return Guarded(picture, box, partial(MeemLoop, settings=self.settings))

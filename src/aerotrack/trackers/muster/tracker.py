@@ -9,16 +9,16 @@ from aerotrack.core.results import Result, State
 from aerotrack.core.settings import about, with_defaults
 from aerotrack.imaging.features.maps import HandCrafted
 from aerotrack.imaging.picture import Picture
-from aerotrack.trackers.base import Follower, Tracker
-from aerotrack.trackers.dcf.handcrafted.kcf import KernelLearner, KernelSettings
-from aerotrack.trackers.dcf.loop import FilterFollower
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.base import TargetTracker, Tracker
+from aerotrack.trackers.dcf.handcrafted.kcf import KernelFilter, KernelSettings
+from aerotrack.trackers.dcf.loop import DcfLoop
+from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import proportional
 from aerotrack.trackers.guard import Guarded
 from aerotrack.trackers.muster.key_point_memory import KeyPointMemory, Recall
 from aerotrack.trackers.muster.key_points import SIDE
 
-_SHORT_TERM = Design(KernelLearner, (1.52, 0.50, 1.96), [HandCrafted(grey=False)], proportional)
+_SHORT_TERM = DcfSpec(KernelFilter, (1.52, 0.50, 1.96), [HandCrafted(grey=False)], proportional)
 _TILE_STRIDE = 0.6 * SIDE
 _RECALLED_CONFIDENCE = 0.5
 
@@ -30,15 +30,15 @@ class MusterSettings(KernelSettings, frozen=True, kw_only=True):
     ] = 0.1
 
 
-class MusterFollower:
+class MusterLoop:
     def __init__(self, picture: Picture, box: Box, settings: MusterSettings) -> None:
         self._settings, self._tile = settings, 0
-        self._filter = FilterFollower(picture, box, settings, _SHORT_TERM)
+        self._filter = DcfLoop(picture, box, settings, _SHORT_TERM)
         self._memory = KeyPointMemory(picture, box, settings.capacity)
         self._step = self._memory.step(box)
 
-    def follow(self, picture: Picture) -> Result:
-        lesson, result = self._filter.locate(picture)
+    def update(self, picture: Picture) -> Result:
+        training_sample, result = self._filter.locate(picture)
         recall = self._memory.recall(picture, result.box.centre, self._memory.step(result.box))
         if recall.box is None:
             recall = self._search(picture)
@@ -46,10 +46,10 @@ class MusterFollower:
             self._step = self._memory.step(recall.box)
         if recall.box and not recall.occluded and overlap(recall.box, result.box) < self._settings.least_overlap:
             box = recall.box.confined(picture.size, 0)
-            self._filter = FilterFollower(picture, box, self._settings, _SHORT_TERM)
+            self._filter = DcfLoop(picture, box, self._settings, _SHORT_TERM)
             return Result(box, _RECALLED_CONFIDENCE, State.UNCERTAIN, {"recalled": 1.0})
-        if lesson and not recall.occluded:
-            self._filter.learn(lesson)
+        if training_sample and not recall.occluded:
+            self._filter.learn(training_sample)
         return result
 
     def correct(self, picture: Picture, box: Box) -> None:
@@ -73,5 +73,5 @@ class Muster(Tracker):
         padding=2.5, min_resolution=64, label_width=0.1, scales=23, scale_step=1.02, scale_width=0.21, scale_rate=0.01,
     )  # fmt: skip
 
-    def _start(self, picture: Picture, box: Box) -> Follower:
-        return Guarded(picture, box, partial(MusterFollower, settings=self.settings))
+    def _start(self, picture: Picture, box: Box) -> TargetTracker:
+        return Guarded(picture, box, partial(MusterLoop, settings=self.settings))

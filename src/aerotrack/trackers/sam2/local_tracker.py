@@ -15,7 +15,7 @@ from aerotrack.imaging.crops import shape_penalty
 from aerotrack.imaging.features.descriptors import pooled, unit_rows, with_gradients_and_colours
 from aerotrack.imaging.picture import Picture
 from aerotrack.networks.architectures.sam2 import Encoding, Masks, Memory, Sam2Network
-from aerotrack.trackers.longterm.local_tracker import Settled, Temper
+from aerotrack.trackers.longterm.local_tracker import Calibration, Refined
 
 _SMALLEST_CROP = 64.0
 _POINTERS, _MAPS = 8, 2  # Recent frames remembered by their object pointer, and by their whole feature map.
@@ -45,8 +45,8 @@ class Sam2View:
         return with_gradients_and_colours(learnt, self.picture, boxes)
 
 
-class Sam2Core:
-    temper = Temper(
+class Sam2LocalTracker:
+    calibration = Calibration(
         score_weight=1,
         enough=1.2,
         least_identity=0.3,
@@ -73,14 +73,14 @@ class Sam2Core:
         mask[top:bottom, left:right] = view.logits[index][top:bottom, left:right] > 0
         self._given = self._network.memorise(encoding, view.masks, index, mask)
 
-    def look(self, picture: Picture, box: Box) -> Sam2View:
+    def propose(self, picture: Picture, box: Box) -> Sam2View:
         region, encoding = self._encode(picture, box)
         masks = self._network.segment_remembered(encoding, self._given, list(self._recent), _MAPS)
         return self._view(picture, region, encoding, masks, box)
 
-    def settle(self, view: Sam2View, index: int, expected: Box) -> Settled:
+    def refine(self, view: Sam2View, index: int, expected: Box) -> Refined:
         box = Box(*view.boxes[index].tolist())
-        return Settled(
+        return Refined(
             box.with_rim(), Box.around(box.centre, expected.towards(box, _SIZE_RATE).size), _mask(view, index, box)
         )
 

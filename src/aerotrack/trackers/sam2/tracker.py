@@ -10,7 +10,7 @@ from aerotrack.networks.extra import needing_the_extra
 from aerotrack.networks.weights.catalogue import SAM2
 from aerotrack.networks.weights.store import verified_folder
 from aerotrack.trackers.longterm.base import LongTermTracker
-from aerotrack.trackers.longterm.local_tracker import Core
+from aerotrack.trackers.longterm.local_tracker import LocalTracker
 from aerotrack.trackers.longterm.settings import LongTermSettings
 
 
@@ -34,7 +34,7 @@ class Sam2(LongTermTracker):
             from aerotrack.networks.architectures.sam2 import load_network
         self._network = load_network(folder, self.settings.resolution)
 
-    def _core(self, picture: Picture, box: Box) -> Core[Any]:
-        from aerotrack.trackers.sam2.local_tracker import Sam2Core
+    def _local_tracker(self, picture: Picture, box: Box) -> LocalTracker[Any]:
+        from aerotrack.trackers.sam2.local_tracker import Sam2LocalTracker
 
-        return Sam2Core(picture, box, self._network, self.settings.padding)
+        return Sam2LocalTracker(picture, box, self._network, self.settings.padding)

@@ -7,7 +7,7 @@ from aerotrack.core.boxes import Box
 from aerotrack.imaging.picture import Picture
 from aerotrack.networks import loading
 from aerotrack.networks.weights.catalogue import Checkpoint
-from aerotrack.trackers.base import Follower, Tracker
+from aerotrack.trackers.base import TargetTracker, Tracker
 from aerotrack.trackers.guard import Guarded
 
 
@@ -18,8 +18,8 @@ class SiameseTracker(Tracker):
         super().__init__(**settings)
         self._network = loading.load_siamese(self.checkpoint, self.settings.device)
 
-    def _start(self, picture: Picture, box: Box) -> Follower:
-        return Guarded(picture, box, self._follower_for)
+    def _start(self, picture: Picture, box: Box) -> TargetTracker:
+        return Guarded(picture, box, self._loop_for)
 
     @abstractmethod
-    def _follower_for(self, picture: Picture, box: Box) -> Follower: ...
+    def _loop_for(self, picture: Picture, box: Box) -> TargetTracker: ...

@@ -12,9 +12,9 @@ from aerotrack.imaging.crops import target_chances
 from aerotrack.imaging.picture import Picture
 from aerotrack.networks.loading import Siamese
 from aerotrack.networks.weights import catalogue
-from aerotrack.trackers.base import Follower
+from aerotrack.trackers.base import TargetTracker
 from aerotrack.trackers.siamese.base import SiameseTracker
-from aerotrack.trackers.siamese.siamrpn import RpnFollower, RpnSettings
+from aerotrack.trackers.siamese.siamrpn import RpnLoop, RpnSettings
 
 _SAME_OBJECT, _MOST_OBJECTS, _CLOSE_RANK = 0.2, 4, 0.8
 _SEARCH_STEP, _WIDEST_SEARCH = 256, 767
@@ -27,7 +27,7 @@ class DistractorSettings(RpnSettings, frozen=True, kw_only=True):
     found_above: Annotated[float, about("It narrows again above this score", 0, 1)] = 0.95
 
 
-class DistractorFollower(RpnFollower):
+class DistractorLoop(RpnLoop):
     def __init__(self, picture: Picture, box: Box, network: Siamese, settings: DistractorSettings) -> None:
         super().__init__(picture, box, network, settings)
         self._own, self._lost = settings, False
@@ -70,8 +70,8 @@ class Dasiamrpn(SiameseTracker):
         DistractorSettings, search_pixels=271, shape_penalty=0.055, window_influence=0.42, size_rate=0.295
     )
 
-    def _follower_for(self, picture: Picture, box: Box) -> Follower:
-        return DistractorFollower(picture, box, self._network, self.settings)
+    def _loop_for(self, picture: Picture, box: Box) -> TargetTracker:
+        return DistractorLoop(picture, box, self._network, self.settings)
 
 
 class DasiamrpnOtb(Dasiamrpn):

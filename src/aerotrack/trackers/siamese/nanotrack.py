@@ -10,14 +10,14 @@ from aerotrack.imaging.picture import Picture
 from aerotrack.networks.architectures.nanotrack import STRIDE, NanotrackNetwork
 from aerotrack.networks.weights.catalogue import NANOTRACK
 from aerotrack.networks.weights.store import verified_folder
-from aerotrack.trackers.base import Follower, Tracker
+from aerotrack.trackers.base import TargetTracker, Tracker
 from aerotrack.trackers.guard import Guarded
-from aerotrack.trackers.siamese.proposals import ProposalFollower, ProposalSettings
+from aerotrack.trackers.siamese.proposals import ProposalLoop, ProposalSettings
 
 SEARCH_PIXELS = 255
 
 
-class NanotrackFollower(ProposalFollower):
+class NanotrackLoop(ProposalLoop):
     def __init__(self, picture: Picture, box: Box, network: NanotrackNetwork, settings: ProposalSettings) -> None:
         super().__init__(picture, box, settings, SEARCH_PIXELS)
         self._network, self._head = (
@@ -38,5 +38,5 @@ class Nanotrack(Tracker):
         super().__init__(**settings)
         self._network = NanotrackNetwork(verified_folder(NANOTRACK))
 
-    def _start(self, picture: Picture, box: Box) -> Follower:
-        return Guarded(picture, box, partial(NanotrackFollower, network=self._network, settings=self.settings))
+    def _start(self, picture: Picture, box: Box) -> TargetTracker:
+        return Guarded(picture, box, partial(NanotrackLoop, network=self._network, settings=self.settings))

@@ -15,7 +15,7 @@ from aerotrack.networks.architectures.nanotrack import STRIDE, NanotrackNetwork
 from aerotrack.networks.weights.catalogue import NANOTRACK
 from aerotrack.networks.weights.store import verified_folder
 from aerotrack.trackers.longterm.base import LongTermTracker
-from aerotrack.trackers.longterm.local_tracker import Core, Settled, Temper
+from aerotrack.trackers.longterm.local_tracker import Calibration, LocalTracker, Refined
 from aerotrack.trackers.longterm.settings import LongTermSettings
 
 _SEARCH_PIXELS = 223  # Camera motion and velocity leave less to search than the published 255.
@@ -45,8 +45,8 @@ class NanotrackView:
         return with_gradients_and_colours(self.learnt_features(boxes), self.picture, boxes)
 
 
-class NanotrackCore:
-    temper = Temper(
+class NanotrackLocalTracker:
+    calibration = Calibration(
         score_weight=0.5,
         enough=1.0,
         least_identity=0.6,
@@ -69,7 +69,7 @@ class NanotrackCore:
         self._head = self._network.head((self._template + self._embed(picture, box)) / 2, _SEARCH_PIXELS)
         self._running = self._appearance(picture, box)
 
-    def look(self, picture: Picture, box: Box) -> NanotrackView:
+    def propose(self, picture: Picture, box: Box) -> NanotrackView:
         crop = Crop.around(picture, box, _SEARCH_PIXELS, self._fill, self._stretch)
         features = self._network.embed(crop.planes())
         scores, distances = self._head.match(features)
@@ -77,12 +77,12 @@ class NanotrackCore:
         candidates = merged_boxes(boxes, scores.ravel() * shape_penalty(boxes, box.size, _SHAPE_PENALTY))
         return NanotrackView(picture, crop, np.ascontiguousarray(features[0].transpose(1, 2, 0)), scores, *candidates)
 
-    def settle(self, view: NanotrackView, index: int, expected: Box) -> Settled:
+    def refine(self, view: NanotrackView, index: int, expected: Box) -> Refined:
         found, score = self._anchored(view, Box(*view.boxes[index].tolist())), float(view.scores[index])
         steady = expected.towards(found, _SIZE_RATE * score)
         width, height = steady.towards(found, _REPORTED_SIZE_RATE * score).size
         reported = Box.around(found.centre, (width, height)).with_rim()
-        return Settled(reported, Box.around(found.centre, steady.size))
+        return Refined(reported, Box.around(found.centre, steady.size))
 
     def learn(self, view: NanotrackView, index: int, box: Box) -> None:
         rate = min(view.picture.elapsed / _APPEARANCE_SECONDS, 0.1)
@@ -102,7 +102,7 @@ class NanotrackCore:
         return self._network.embed(Crop.around(picture, box, TEMPLATE_PIXELS, self._fill, self._stretch).planes())
 
     def _appearance(self, picture: Picture, box: Box) -> Floats:
-        return self.look(picture, box).learnt_features(np.array([box]))[0]
+        return self.propose(picture, box).learnt_features(np.array([box]))[0]
 
 
 class NanotrackLt(LongTermTracker):
@@ -113,5 +113,5 @@ class NanotrackLt(LongTermTracker):
         super().__init__(**settings)
         self._network = NanotrackNetwork(verified_folder(NANOTRACK))
 
-    def _core(self, picture: Picture, box: Box) -> Core[Any]:
-        return NanotrackCore(picture, box, self._network)
+    def _local_tracker(self, picture: Picture, box: Box) -> LocalTracker[Any]:
+        return NanotrackLocalTracker(picture, box, self._network)

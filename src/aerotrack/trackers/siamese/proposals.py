@@ -23,12 +23,12 @@ class ProposalSettings(Settings, frozen=True, kw_only=True):
     size_rate: Annotated[float, about("How fast the size follows the network's", 0, 1)] = 0.348
 
 
-class ProposalFollower(ABC):
+class ProposalLoop(ABC):
     def __init__(self, picture: Picture, box: Box, settings: ProposalSettings, search_pixels: int) -> None:
         self._settings, self._box, self._fill = settings, box, picture.mean_colour()
         self._search_pixels, self._window_influence = search_pixels, settings.window_influence
 
-    def follow(self, picture: Picture) -> Result:
+    def update(self, picture: Picture) -> Result:
         s, last = self._settings, self._box
         if picture.is_flat(last):
             return Result(last, 0.0, State.LOST)

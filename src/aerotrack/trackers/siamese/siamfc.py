@@ -15,7 +15,7 @@ from aerotrack.imaging.picture import Picture
 from aerotrack.networks.extra import Device
 from aerotrack.networks.loading import Siamese
 from aerotrack.networks.weights import catalogue
-from aerotrack.trackers.base import Follower
+from aerotrack.trackers.base import TargetTracker
 from aerotrack.trackers.siamese.base import SiameseTracker
 
 _STRIDE, _SEARCH_MARGIN, _UPSAMPLING = 8, 128, 16
@@ -29,7 +29,7 @@ class ResponseSettings(Settings, frozen=True, kw_only=True):
     device: Device = "cpu"
 
 
-class ResponseFollower(ABC):
+class ResponseLoop(ABC):
     """The loop of a tracker that matches a fixed template at three scales."""
 
     def __init__(self, picture: Picture, box: Box, settings: ResponseSettings) -> None:
@@ -37,7 +37,7 @@ class ResponseFollower(ABC):
         own = self._respond(picture, [1.0])[0][0]
         self._reference = max(float(own.max() - own.mean()), 1e-12)
 
-    def follow(self, picture: Picture) -> Result:
+    def update(self, picture: Picture) -> Result:
         s, last = self._settings, self._box
         if picture.is_flat(last):
             return Result(last, 0.0, State.LOST)
@@ -68,7 +68,7 @@ class ResponseFollower(ABC):
         return lifted * ((1 - share) / (lifted.sum() + 1e-16)) + window * (share / window.sum())
 
 
-class SiamfcFollower(ResponseFollower):
+class SiamfcLoop(ResponseLoop):
     def __init__(self, picture: Picture, box: Box, network: Siamese, settings: ResponseSettings, pixels: int) -> None:
         self._network, self._pixels, self._fill = network, pixels, picture.mean_colour()
         self._kernels = network.embed(Crop.around(picture, box, pixels, self._fill, context=pixels).planes(rgb=True))
@@ -84,8 +84,8 @@ class SiamfcFollower(ResponseFollower):
 class Siamfc(SiameseTracker):
     name, checkpoint, settings_class = "siamfc", catalogue.SIAMFC, with_defaults(ResponseSettings)
 
-    def _follower_for(self, picture: Picture, box: Box) -> Follower:
-        return SiamfcFollower(picture, box, self._network, self.settings, self.checkpoint.template_pixels)
+    def _loop_for(self, picture: Picture, box: Box) -> TargetTracker:
+        return SiamfcLoop(picture, box, self._network, self.settings, self.checkpoint.template_pixels)
 
 
 class Scsatt(Siamfc):

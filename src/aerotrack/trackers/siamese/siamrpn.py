@@ -11,9 +11,9 @@ from aerotrack.imaging.picture import Picture
 from aerotrack.networks.extra import Device
 from aerotrack.networks.loading import Siamese
 from aerotrack.networks.weights import catalogue
-from aerotrack.trackers.base import Follower
+from aerotrack.trackers.base import TargetTracker
 from aerotrack.trackers.siamese.base import SiameseTracker
-from aerotrack.trackers.siamese.proposals import ProposalFollower, ProposalSettings
+from aerotrack.trackers.siamese.proposals import ProposalLoop, ProposalSettings
 
 _STRIDE = 8
 
@@ -27,7 +27,7 @@ class RpnSettings(ProposalSettings, frozen=True, kw_only=True):
             raise InputError(f"The setting search_pixels must be one below a multiple of 8, not {self.search_pixels}.")
 
 
-class RpnFollower(ProposalFollower):
+class RpnLoop(ProposalLoop):
     def __init__(self, picture: Picture, box: Box, network: Siamese, settings: RpnSettings) -> None:
         super().__init__(picture, box, settings, settings.search_pixels)
         self._network, self._kernels = network, network.embed(self._template(picture, box).planes())
@@ -44,8 +44,8 @@ class Siamrpn(SiameseTracker):
         RpnSettings, search_pixels=287, shape_penalty=0.16, window_influence=0.4, size_rate=0.3
     )
 
-    def _follower_for(self, picture: Picture, box: Box) -> Follower:
-        return RpnFollower(picture, box, self._network, self.settings)
+    def _loop_for(self, picture: Picture, box: Box) -> TargetTracker:
+        return RpnLoop(picture, box, self._network, self.settings)
 
 
 class SiamrpnResnet(Siamrpn):

@@ -15,9 +15,9 @@ from aerotrack.imaging.features.maps import FeatureMap, centred, odd
 from aerotrack.imaging.picture import Picture
 from aerotrack.networks.extra import BackboneName, needing_the_extra
 from aerotrack.numerics.sliding import slide
-from aerotrack.trackers.base import Follower, Tracker
+from aerotrack.trackers.base import TargetTracker, Tracker
 from aerotrack.trackers.guard import Guarded
-from aerotrack.trackers.siamese.siamfc import ResponseFollower, ResponseSettings
+from aerotrack.trackers.siamese.siamfc import ResponseLoop, ResponseSettings
 from aerotrack.trackers.siamese.tadt_channels import chosen_channels
 
 _KEPT = {4: 0.3, 8: 0.3, 16: 0.2}  # The share of channels, by stride.
@@ -30,7 +30,7 @@ class TadtSettings(ResponseSettings, frozen=True, kw_only=True):
     padding: Annotated[float, about("The window's side over the root of the target's area", 2, 10)] = 4.0
 
 
-class TadtFollower(ResponseFollower):
+class TadtLoop(ResponseLoop):
     """All levels are compared on cells of 8 px. Those are too coarse to resample, so each scale has its own crop."""
 
     def __init__(self, picture: Picture, box: Box, backbone: Any, settings: TadtSettings) -> None:
@@ -89,5 +89,5 @@ class Tadt(Tracker):
             from aerotrack.networks.features import Backbone
         self._backbone = Backbone(self.settings.backbone, self.settings.device)
 
-    def _start(self, picture: Picture, box: Box) -> Follower:
-        return Guarded(picture, box, partial(TadtFollower, backbone=self._backbone, settings=self.settings))
+    def _start(self, picture: Picture, box: Box) -> TargetTracker:
+        return Guarded(picture, box, partial(TadtLoop, backbone=self._backbone, settings=self.settings))

@@ -6,7 +6,7 @@ from aerotrack.core.arrays import Floats, Image, Shape
 from aerotrack.imaging.features.maps import centred
 from aerotrack.numerics.fourier import Transform
 from aerotrack.numerics.simd import padded
-from aerotrack.numerics.solvers.ridge import RidgeFilter
+from aerotrack.numerics.solvers.ridge import RidgeSolver
 from aerotrack.numerics.spectra import gaussian_label
 
 _LABEL_WIDTH, _RIDGE, _WEAKEST_PERCENT = 0.16, 10.0, 30
@@ -27,7 +27,7 @@ def regression_importance(values: Floats, shape: Shape) -> Floats:
     grid = values.shape[0], values.shape[1]
     spectrum = Transform(grid, values.shape[2]).forward(values)
     ridge = _RIDGE * float(np.square(values).sum()) + 1e-9
-    fitted = RidgeFilter(spectrum, gaussian_label(grid, _LABEL_WIDTH * np.sqrt(np.prod(shape))), ridge).spectrum()
+    fitted = RidgeSolver(spectrum, gaussian_label(grid, _LABEL_WIDTH * np.sqrt(np.prod(shape))), ridge).spectrum()
     return Transform(grid, values.shape[2], shape).inverse(fitted).sum(axis=(0, 1))
 
 

@@ -13,12 +13,12 @@ from aerotrack.numerics.fourier import Spectrum
 from aerotrack.numerics.projection import principal_axes, project
 from aerotrack.numerics.solvers.admm import Terms
 from aerotrack.numerics.spectra import Response, blend
-from aerotrack.trackers.dcf.correlation_filter import Lesson
-from aerotrack.trackers.dcf.deep.base import BackboneSettings, DeepFilterTracker, Levels
-from aerotrack.trackers.dcf.handcrafted.bacf import Bacf, BacfLearner, BacfSettings
-from aerotrack.trackers.dcf.loop import FilterFollower
+from aerotrack.trackers.dcf.correlation_filter import TrainingSample
+from aerotrack.trackers.dcf.deep.base import BackboneSettings, DeepDcfTracker, Levels
+from aerotrack.trackers.dcf.handcrafted.bacf import Bacf, BacfFilter, BacfSettings
+from aerotrack.trackers.dcf.loop import DcfLoop
 from aerotrack.trackers.dcf.settings import FilterSettings
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample
 
 _DIMENSIONS = 16, 64
@@ -29,7 +29,7 @@ class AsrcfSettings(BacfSettings, frozen=True, kw_only=True):
     reference_weight: Annotated[float, about("λ₂, how near its reference the spatial weight stays", 1e-6, 1e9)] = 10.0
 
 
-class AsrcfLearner(BacfLearner):
+class AsrcfFilter(BacfFilter):
     """The deep maps are reduced to their principal components, and join FHOG in one spectrum."""
 
     def __init__(self, settings: AsrcfSettings, sample: Sample) -> None:
@@ -45,12 +45,12 @@ class AsrcfLearner(BacfLearner):
     def respond(self, sample: Sample) -> Response:
         return super().respond(self._stacked(sample))
 
-    def learn(self, lesson: Lesson) -> None:
+    def learn(self, training_sample: TrainingSample) -> None:
         s, self._frame = self._settings, self._frame + 1
         if self._frame % 2:
             return
-        blend(self._model, self._stacked(lesson.sample).spectrum, lesson.shift(), s.learning_rate)
-        energy = np.square(self._crop.taps * np.prod(lesson.sample.window.grid)).sum(axis=2)
+        blend(self._model, self._stacked(training_sample.sample).spectrum, training_sample.shift(), s.learning_rate)
+        energy = np.square(self._crop.taps * np.prod(training_sample.sample.window.grid)).sum(axis=2)
         self.weights = self._reference * s.reference_weight / (s.regularisation * energy + s.reference_weight)
         self._crop.weigh(self.weights)
         self._filter.solve(self._model, Terms())
@@ -70,13 +70,13 @@ class TwinSizer:
 
     def __init__(self, picture: Picture, box: Box, settings: FilterSettings) -> None:
         own = {name: getattr(settings, name) for name in ("scaling", "scales", "scale_step")}
-        self._twin = FilterFollower(
+        self._twin = DcfLoop(
             picture,
             box,
             build_settings(BacfSettings, own | {"learning_rate": 0.0093, "min_resolution": 128}),
-            Bacf.design,
+            Bacf.spec,
         )
-        self._lesson: Lesson | None = None
+        self._lesson: TrainingSample | None = None
 
     def measure(self, picture: Picture, centre: Pair, size: Pair) -> Pair:
         self._lesson = self._twin.best_look(picture, centre, size)
@@ -87,7 +87,7 @@ class TwinSizer:
             self._twin.learn(self._lesson)
 
 
-class Asrcf(DeepFilterTracker):
+class Asrcf(DeepDcfTracker):
     name = "asrcf"
     settings_class = extended(
         AsrcfSettings,
@@ -100,6 +100,6 @@ class Asrcf(DeepFilterTracker):
         scale_step=1.01,
     )
 
-    def _design(self, levels: Levels) -> Design:
+    def _design(self, levels: Levels) -> DcfSpec:
         features = [HandCrafted(names=False, grey=False), levels((4, 8))]
-        return Design(AsrcfLearner, (1.93, 0.86, 3.41), features, sizer=TwinSizer)
+        return DcfSpec(AsrcfFilter, (1.93, 0.86, 3.41), features, sizer=TwinSizer)

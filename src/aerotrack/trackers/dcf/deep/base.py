@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from aerotrack.core.settings import Settings, about
 from aerotrack.imaging.features.maps import Features
 from aerotrack.networks.extra import BackboneName, Device, needing_the_extra
-from aerotrack.trackers.dcf.base import FilterTracker
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.dcf.base import DcfTracker
+from aerotrack.trackers.dcf.spec import DcfSpec
 
 Levels = Callable[[Sequence[int]], Features]
 """Gives the backbone's maps at these strides."""
@@ -20,13 +20,13 @@ class BackboneSettings(Settings, frozen=True, kw_only=True):
     device: Device = "cpu"
 
 
-class DeepFilterTracker(FilterTracker):
+class DeepDcfTracker(DcfTracker):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         with needing_the_extra(self.name):
             from aerotrack.networks.features import Backbone, DeepFeatures
         backbone = Backbone(self.settings.backbone, self.settings.device)
-        self.design = self._design(lambda strides: DeepFeatures(backbone, strides, self.settings.backbone_zoom))
+        self.spec = self._design(lambda strides: DeepFeatures(backbone, strides, self.settings.backbone_zoom))
 
     @abstractmethod
-    def _design(self, levels: Levels) -> Design: ...
+    def _design(self, levels: Levels) -> DcfSpec: ...

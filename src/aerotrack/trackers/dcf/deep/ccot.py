@@ -5,14 +5,14 @@ from functools import partial
 from aerotrack.core.settings import extended, with_defaults
 from aerotrack.imaging.features.maps import HandCrafted, Normalised, Pixels
 from aerotrack.numerics.solvers.continuous import Conditioning
-from aerotrack.trackers.dcf.deep.base import BackboneSettings, DeepFilterTracker, Levels
-from aerotrack.trackers.dcf.handcrafted.eco import EcoLearner, EcoSettings
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.dcf.deep.base import BackboneSettings, DeepDcfTracker, Levels
+from aerotrack.trackers.dcf.handcrafted.eco import EcoFilter, EcoSettings
+from aerotrack.trackers.dcf.spec import DcfSpec
 
 _DEEP = extended(EcoSettings, BackboneSettings, min_resolution=200, label_width=1 / 12, warm_up=1)
 
 
-class Ccot(DeepFilterTracker):
+class Ccot(DeepDcfTracker):
     name = "ccot"
     settings_class = with_defaults(
         _DEEP,
@@ -26,18 +26,18 @@ class Ccot(DeepFilterTracker):
         forgetting=10.0,
     )
 
-    def _design(self, levels: Levels) -> Design:
-        learner = partial(EcoLearner, dimensions=(), conditioning=Conditioning(0.5, 0.01, 0))
-        return Design(learner, (0.70, 0.50, 1.37), [Normalised(Pixels()), Normalised(levels((4, 8, 16)))])
+    def _design(self, levels: Levels) -> DcfSpec:
+        correlation_filter = partial(EcoFilter, dimensions=(), conditioning=Conditioning(0.5, 0.01, 0))
+        return DcfSpec(correlation_filter, (0.70, 0.50, 1.37), [Normalised(Pixels()), Normalised(levels((4, 8, 16)))])
 
 
-class Eco(DeepFilterTracker):
+class Eco(DeepDcfTracker):
     name = "eco"
     settings_class = with_defaults(
         _DEEP, padding=4.5, max_resolution=250, samples=50, forgetting=75.0, projection_ridge=5e-8
     )
 
-    def _design(self, levels: Levels) -> Design:
-        learner = partial(EcoLearner, dimensions=(10, 16, 64), conditioning=Conditioning(0.3, 0.015, 35))
+    def _design(self, levels: Levels) -> DcfSpec:
+        correlation_filter = partial(EcoFilter, dimensions=(10, 16, 64), conditioning=Conditioning(0.3, 0.015, 35))
         gradients = HandCrafted(names=False, grey=False, smoothing=2)
-        return Design(learner, (-0.56, 0.50, 0.46), [Normalised(gradients), Normalised(levels((4, 16)))])
+        return DcfSpec(correlation_filter, (-0.56, 0.50, 0.46), [Normalised(gradients), Normalised(levels((4, 16)))])

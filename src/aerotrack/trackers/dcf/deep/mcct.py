@@ -11,13 +11,13 @@ from aerotrack.core.boxes import overlap
 from aerotrack.core.settings import about, extended
 from aerotrack.imaging.features.maps import HandCrafted, OnTheGrid
 from aerotrack.numerics.peak import find_peak, response_map
-from aerotrack.numerics.solvers.ridge import RidgeFilter
+from aerotrack.numerics.solvers.ridge import RidgeSolver
 from aerotrack.numerics.spectra import Response
 from aerotrack.trackers.dcf.colour_model import ColourScore
-from aerotrack.trackers.dcf.correlation_filter import Learner, Lesson, label_for
-from aerotrack.trackers.dcf.deep.base import BackboneSettings, DeepFilterTracker, Levels
+from aerotrack.trackers.dcf.correlation_filter import CorrelationFilter, TrainingSample, label_for
+from aerotrack.trackers.dcf.deep.base import BackboneSettings, DeepDcfTracker, Levels
 from aerotrack.trackers.dcf.settings import FilterSettings, LearningRate, Regularisation
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample, margined
 
 # Each expert's weights on the low, middle and high features.
@@ -51,11 +51,11 @@ def robustness(history: Floats) -> Floats:
     return _PAIR_SHARE * agreed / (varied + _LEAST_FLUCTUATION) + (1 - _PAIR_SHARE) * smooth
 
 
-class McctLearner(Learner):
+class McctFilter(CorrelationFilter):
     def __init__(self, settings: McctSettings, sample: Sample) -> None:
         self._settings, label = settings, label_for(settings, sample.window)
         ridge = settings.regularisation * math.prod(sample.window.grid)
-        self._filters = [RidgeFilter(spectrum, label, ridge) for spectrum in sample.spectra]
+        self._filters = [RidgeSolver(spectrum, label, ridge) for spectrum in sample.spectra]
         self._colours = ColourScore(sample.window, sample.picture, sample.box)
         self._history = deque([np.tile(sample.box, (len(_EXPERTS), 1))], maxlen=_HISTORY)
         self._usual, self._judged, self._verdict = 0.0, 0, self._judge(sample)
@@ -64,10 +64,10 @@ class McctLearner(Learner):
         self._verdict = self._judge(sample)
         return self._verdict.responses[self._winner(self._verdict)]
 
-    def learn(self, lesson: Lesson) -> None:
+    def learn(self, training_sample: TrainingSample) -> None:
         s, verdict = (
             self._settings,
-            self._verdict if self._verdict.sample is lesson.sample else self._judge(lesson.sample),
+            self._verdict if self._verdict.sample is training_sample.sample else self._judge(training_sample.sample),
         )
         share, winner = 1.0, self._winner(verdict)
         if len(self._history) == _HISTORY:
@@ -78,9 +78,9 @@ class McctLearner(Learner):
             share = min(reliability / (s.caution * self._usual + 1e-12), 1) ** 3
         self._history.append(verdict.boxes)
         for level, ridge in enumerate(self._filters):
-            ridge.learn(lesson.recentred(level), share * s.learning_rate)
+            ridge.learn(training_sample.recentred(level), share * s.learning_rate)
         if share == 1:
-            self._colours.learn(lesson.sample.picture, lesson.box, s.learning_rate)
+            self._colours.learn(training_sample.sample.picture, training_sample.box, s.learning_rate)
         self.diagnostics = {"expert": winner + 1.0, "learning": share}
 
     def _winner(self, verdict: Verdict) -> int:
@@ -91,17 +91,17 @@ class McctLearner(Learner):
         chances = self._colours.cells(sample.picture, sample.box)
         mask = np.maximum((chances + chances.min() + 1e-6) / (chances.max() + chances.min() + 1e-6), 0.1)[..., None]
         masked = [sample.window.spectrum(each._replace(values=each.values * mask)) for each in sample.maps]
-        responses = np.einsum("ef,fyx->eyx", _EXPERTS, np.array(list(map(RidgeFilter.respond, self._filters, masked))))
+        responses = np.einsum("ef,fyx->eyx", _EXPERTS, np.array(list(map(RidgeSolver.respond, self._filters, masked))))
         steps = np.array([find_peak(each).offset for each in responses]) * sample.window.cell_size(sample.box.size)
         boxes = np.pad(steps, [(0, 0), (0, 2)]) + sample.box
         return Verdict(sample, responses, boxes, robustness(np.array([*self._history, boxes])))
 
 
-class Mcct(DeepFilterTracker):
+class Mcct(DeepDcfTracker):
     name = "mcct"
     settings_class = extended(McctSettings, BackboneSettings, padding=2.8, min_resolution=200, label_width=0.1)
 
-    def _design(self, levels: Levels) -> Design:
-        return Design(
-            McctLearner, (1.52, 0.50, 1.33), [HandCrafted(27, names=False), OnTheGrid(levels((8, 16)))], margined
+    def _design(self, levels: Levels) -> DcfSpec:
+        return DcfSpec(
+            McctFilter, (1.52, 0.50, 1.33), [HandCrafted(27, names=False), OnTheGrid(levels((8, 16)))], margined
         )

@@ -4,16 +4,16 @@ from typing import Any
 
 from aerotrack.core.settings import with_defaults
 from aerotrack.networks.extra import Device, needing_the_extra
-from aerotrack.trackers.dcf.base import FilterTracker
-from aerotrack.trackers.dcf.handcrafted.kcf import KernelLearner, KernelSettings
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.dcf.base import DcfTracker
+from aerotrack.trackers.dcf.handcrafted.kcf import KernelFilter, KernelSettings
+from aerotrack.trackers.dcf.spec import DcfSpec
 
 
 class UdtSettings(KernelSettings, frozen=True, kw_only=True):
     device: Device = "cpu"
 
 
-class Udt(FilterTracker):
+class Udt(DcfTracker):
     name = "udt"
     settings_class = with_defaults(
         UdtSettings,
@@ -25,4 +25,4 @@ class Udt(FilterTracker):
         super().__init__(**settings)
         with needing_the_extra(self.name):
             from aerotrack.networks.features import UdtFeatures
-        self.design = Design(KernelLearner, (0.26, 0.50, 0.99), [UdtFeatures(self.settings.device)], squaring=True)
+        self.spec = DcfSpec(KernelFilter, (0.26, 0.50, 0.99), [UdtFeatures(self.settings.device)], squaring=True)

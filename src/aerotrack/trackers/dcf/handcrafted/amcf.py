@@ -13,12 +13,12 @@ from aerotrack.core.settings import about, with_defaults
 from aerotrack.imaging.features.maps import HandCrafted
 from aerotrack.numerics.fourier import Spectrum, Transform
 from aerotrack.numerics.solvers.channels import ChannelWeights, correlate_weighted
-from aerotrack.numerics.solvers.ridge import RidgeFilter
+from aerotrack.numerics.solvers.ridge import RidgeSolver
 from aerotrack.numerics.spectra import Response, add_to, energy, times
-from aerotrack.trackers.dcf.base import FilterTracker
+from aerotrack.trackers.dcf.base import DcfTracker
 from aerotrack.trackers.dcf.coloured import STAPLE, Coloured, ColouredSettings
-from aerotrack.trackers.dcf.correlation_filter import Learner, Lesson, label_for
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.dcf.correlation_filter import CorrelationFilter, TrainingSample, label_for
+from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample, margined
 
 _FADING, _WIDENING, _FIRST_WIDENING = 0.75, 1.16, 1.28  # Of a remembered view's label, for each step of age.
@@ -65,7 +65,7 @@ def _perceptual_hash(sample: Sample) -> NDArray[np.bool_]:
     return coefficients >= np.partition(coefficients, coefficients.size // 2)[coefficients.size // 2]
 
 
-class AmcfLearner(Learner):
+class AmcfFilter(CorrelationFilter):
     def __init__(self, settings: AmcfSettings, sample: Sample) -> None:
         self._settings, self._used, grid = settings, sample.maps[0].used, sample.window.grid
         down, across = (np.linspace(-0.5, 0.5, side, dtype=np.float32) for side in grid)
@@ -73,14 +73,14 @@ class AmcfLearner(Learner):
         self._transform = Transform(grid, sample.spectrum.shape[-1])
         self._memory, self._channels = ViewMemory(settings, sample), ChannelWeights(sample.spectrum, self._used)
         label = label_for(settings, sample.window)
-        self._filter, self._ones = RidgeFilter(sample.spectrum, label, settings.regularisation), np.ones_like(label)
+        self._filter, self._ones = RidgeSolver(sample.spectrum, label, settings.regularisation), np.ones_like(label)
         self._take(sample, 1)
 
     def respond(self, sample: Sample) -> Response:
         return correlate_weighted(sample.spectrum, self._spectrum, self._used * self._channels.weights)
 
-    def learn(self, lesson: Lesson) -> None:
-        sample = lesson.afresh()
+    def learn(self, training_sample: TrainingSample) -> None:
+        sample = training_sample.afresh()
         self._channels.learn(self._channels.heights(sample.spectrum, self._spectrum), self._settings.channel_rate)
         self._memory.consider(sample)
         self._take(sample, self._settings.learning_rate)
@@ -101,14 +101,14 @@ class AmcfLearner(Learner):
         return energy(self._transform.forward(values))
 
 
-def amcf(settings: AmcfSettings, sample: Sample) -> Learner:
-    return Coloured(AmcfLearner(settings, sample), settings, sample)
+def amcf(settings: AmcfSettings, sample: Sample) -> CorrelationFilter:
+    return Coloured(AmcfFilter(settings, sample), settings, sample)
 
 
-class Amcf(FilterTracker):
+class Amcf(DcfTracker):
     name = "amcf"
     settings_class = with_defaults(
         with_defaults(AmcfSettings, **STAPLE),
         label_width=0.035, learning_rate=0.008, colour_rate=0.0225, scales=51, scale_step=1.0218, scale_width=0.65,
     )  # fmt: skip
-    design = Design(amcf, (-3.86, 2.28, 0.11), [HandCrafted(27)], margined)
+    spec = DcfSpec(amcf, (-3.86, 2.28, 0.11), [HandCrafted(27)], margined)

@@ -9,10 +9,10 @@ from aerotrack.core.arrays import Floats
 from aerotrack.core.settings import about, with_defaults
 from aerotrack.numerics.peak import response_map
 from aerotrack.numerics.solvers.admm import Terms
-from aerotrack.trackers.dcf.base import FilterTracker
-from aerotrack.trackers.dcf.constrained import AdmmSettings, ConstrainedLearner
-from aerotrack.trackers.dcf.correlation_filter import Lesson
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.dcf.base import DcfTracker
+from aerotrack.trackers.dcf.constrained import AdmmSettings, ConstrainedFilter
+from aerotrack.trackers.dcf.correlation_filter import TrainingSample
+from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample
 
 
@@ -23,15 +23,15 @@ class AutotrackSettings(AdmmSettings, frozen=True, kw_only=True):
     aberrance_limit: Annotated[float, about("φ: nothing is learnt above this global variation", 0, 1e12)] = 3000.0
 
 
-class AutotrackLearner(ConstrainedLearner):
+class AutotrackFilter(ConstrainedFilter):
     def __init__(self, settings: AutotrackSettings, sample: Sample) -> None:
         super().__init__(settings, sample)
         self._settings = settings
         self._previous: Floats | None = None
         self._inside = np.ix_(*(np.arange(side) - side // 2 for side in sample.window.support))
 
-    def learn(self, lesson: Lesson) -> None:
-        s, cells = self._settings, response_map(lesson.response * lesson.shift())
+    def learn(self, training_sample: TrainingSample) -> None:
+        s, cells = self._settings, response_map(training_sample.response * training_sample.shift())
         previous, self._previous = cells if self._previous is None else self._previous, cells
         local = abs(cells - previous) / np.maximum(abs(previous), 1e-12)
         variation = math.sqrt(np.square(local).sum())
@@ -39,7 +39,9 @@ class AutotrackLearner(ConstrainedLearner):
         if variation < s.aberrance_limit:
             self._crop.weigh(s.local_gain * np.log1p(local[self._inside]))
             weights = self._filter.solve(
-                lesson.recentred(), guide, retune=lambda norms: Terms(0, max(guide.temporal - norms.temporal / 2, 0))
+                training_sample.recentred(),
+                guide,
+                retune=lambda norms: Terms(0, max(guide.temporal - norms.temporal / 2, 0)),
             )
         self.diagnostics = {
             "variation": variation,
@@ -48,7 +50,7 @@ class AutotrackLearner(ConstrainedLearner):
         }
 
 
-class Autotrack(FilterTracker):
+class Autotrack(DcfTracker):
     name = "autotrack"
     settings_class = with_defaults(AutotrackSettings, iterations=4, regularisation=1.0, label_width=0.06)
-    design = Design(AutotrackLearner, (-0.48, 0.50, 1.99))
+    spec = DcfSpec(AutotrackFilter, (-0.48, 0.50, 1.99))

@@ -10,12 +10,12 @@ from aerotrack.imaging.features.maps import HandCrafted
 from aerotrack.numerics.solvers.channels import ChannelWeights, correlate_weighted
 from aerotrack.numerics.solvers.masked_filter import MaskedSolver
 from aerotrack.numerics.spectra import Response
-from aerotrack.trackers.dcf.base import FilterTracker
+from aerotrack.trackers.dcf.base import DcfTracker
 from aerotrack.trackers.dcf.constrained import AdmmSettings
-from aerotrack.trackers.dcf.correlation_filter import Learner, Lesson, label_for
+from aerotrack.trackers.dcf.correlation_filter import CorrelationFilter, TrainingSample, label_for
 from aerotrack.trackers.dcf.handcrafted.csrdcf_reliability import ReliabilityMap
 from aerotrack.trackers.dcf.settings import LearningRate
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample
 
 
@@ -26,7 +26,7 @@ class CsrdcfSettings(AdmmSettings, frozen=True, kw_only=True):
     channel_weights: Annotated[bool, about("Weigh channels by their reliability")] = True
 
 
-class CsrdcfLearner(Learner):
+class CsrdcfFilter(CorrelationFilter):
     def __init__(self, settings: CsrdcfSettings, sample: Sample) -> None:
         self._settings, self._places, first = settings, ReliabilityMap(sample.window), sample.spectrum
         label = label_for(settings, sample.window)
@@ -37,9 +37,9 @@ class CsrdcfLearner(Learner):
     def respond(self, sample: Sample) -> Response:
         return correlate_weighted(sample.spectrum, self.filter, self.channels.weights)
 
-    def learn(self, lesson: Lesson) -> None:
-        clarities = self.channels.clarities(lesson.sample.spectrum, self.filter)
-        self._take(lesson.afresh(), clarities, self._settings.learning_rate, self._settings.colour_rate)
+    def learn(self, training_sample: TrainingSample) -> None:
+        clarities = self.channels.clarities(training_sample.sample.spectrum, self.filter)
+        self._take(training_sample.afresh(), clarities, self._settings.learning_rate, self._settings.colour_rate)
 
     def _take(self, sample: Sample, clarities: Floats | float, rate: float, colour_rate: float) -> None:
         s, places = self._settings, self._places
@@ -51,11 +51,11 @@ class CsrdcfLearner(Learner):
         self.diagnostics = {"mask_share": float(mask.sum() / places.box_mask.sum())}
 
 
-class Csrdcf(FilterTracker):
+class Csrdcf(DcfTracker):
     name = "csrdcf"
     settings_class = with_defaults(
         CsrdcfSettings,
         padding=4.1, min_resolution=170, label_width=0.09, scale_step=1.02, scale_width=0.25,
         regularisation=0.05, iterations=4, penalty=5.0, penalty_growth=3.0, max_penalty=20.0,
     )  # fmt: skip
-    design = Design(CsrdcfLearner, (2.73, 0.50, 2.96), [HandCrafted(18)])
+    spec = DcfSpec(CsrdcfFilter, (2.73, 0.50, 2.96), [HandCrafted(18)])

@@ -11,11 +11,11 @@ from aerotrack.core.settings import about, with_defaults
 from aerotrack.numerics.peak import find_peak
 from aerotrack.numerics.solvers.admm import Terms
 from aerotrack.numerics.spectra import blend
-from aerotrack.trackers.dcf.base import FilterTracker
-from aerotrack.trackers.dcf.constrained import AdmmSettings, ConstrainedLearner
-from aerotrack.trackers.dcf.correlation_filter import Lesson
+from aerotrack.trackers.dcf.base import DcfTracker
+from aerotrack.trackers.dcf.constrained import AdmmSettings, ConstrainedFilter
+from aerotrack.trackers.dcf.correlation_filter import TrainingSample
 from aerotrack.trackers.dcf.handcrafted.dartcf_judgment import ResponseJudge, UpdateGate
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample
 
 Mode = Literal["dynamic", "fixed", "off"]
@@ -35,7 +35,7 @@ class DartcfSettings(AdmmSettings, frozen=True, kw_only=True):
     learning_rate: Annotated[float, about("δ, the appearance model's rate", 0, 1)] = 0.0229
 
 
-class DartcfLearner(ConstrainedLearner):
+class DartcfFilter(ConstrainedFilter):
     """Algorithm 1, from line 6."""
 
     def __init__(self, settings: DartcfSettings, sample: Sample) -> None:
@@ -44,14 +44,14 @@ class DartcfLearner(ConstrainedLearner):
         self._judge = ResponseJudge(find_peak(self._previous_response).height)
         self._gate = UpdateGate(settings.shut_threshold, settings.open_threshold)
 
-    def learn(self, lesson: Lesson) -> None:
-        variation, shift = self._judge.variation(lesson.peak), lesson.shift()
+    def learn(self, training_sample: TrainingSample) -> None:
+        variation, shift = self._judge.variation(training_sample.peak), training_sample.shift()
         weights = guides = self._guides(variation)
         self.paused = not self._gate.allows(variation) and self._settings.update_gate
         if not self.paused:
-            blend(self._model, lesson.sample.spectrum, shift, self._settings.learning_rate)
+            blend(self._model, training_sample.sample.spectrum, shift, self._settings.learning_rate)
             weights = self._filter.solve(self._model, guides, self._previous_response, partial(self._retuned, guides))
-        self._previous_response = lesson.response * shift
+        self._previous_response = training_sample.response * shift
         self.diagnostics = {"variation": variation, "gamma": weights.aberrance, "mu": weights.temporal}
         self.diagnostics |= {"learning": float(not self.paused)}
 
@@ -72,9 +72,9 @@ class DartcfLearner(ConstrainedLearner):
         return Terms(*(max(guide - norm / 2, 0) if mode == "dynamic" else guide for guide, norm, mode in terms))
 
 
-class Dartcf(FilterTracker):
+class Dartcf(DcfTracker):
     name = "dartcf"
     settings_class = with_defaults(DartcfSettings, iterations=3)
-    design = Design(DartcfLearner, (-2.45, 1.5, 2.3))
+    spec = DcfSpec(DartcfFilter, (-2.45, 1.5, 2.3))
     # The layer decides when to learn. The paper's gate can stay shut for good.
     layer_defaults: ClassVar[dict[str, Any]] = {"update_gate": False, "max_resolution": 150}

@@ -12,14 +12,14 @@ from aerotrack.core.settings import about, with_defaults
 from aerotrack.imaging.features.maps import HandCrafted, Normalised
 from aerotrack.numerics.projection import principal_axes, project
 from aerotrack.numerics.solvers.conjugate import Blocks, ConjugateGradient
-from aerotrack.numerics.solvers.continuous import Conditioning, ContinuousFilter, continuous_label, series_factors
+from aerotrack.numerics.solvers.continuous import Conditioning, ContinuousSolver, continuous_label, series_factors
 from aerotrack.numerics.solvers.sample_space import SampleSpace
 from aerotrack.numerics.spectra import Response, low_frequencies, times
-from aerotrack.trackers.dcf.base import FilterTracker
-from aerotrack.trackers.dcf.correlation_filter import Learner, Lesson
+from aerotrack.trackers.dcf.base import DcfTracker
+from aerotrack.trackers.dcf.correlation_filter import CorrelationFilter, TrainingSample
 from aerotrack.trackers.dcf.handcrafted.dsst import FAST_SCALING
 from aerotrack.trackers.dcf.settings import FilterSettings, Iterations
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample
 
 _NEWTON_STEPS = 10
@@ -38,7 +38,7 @@ class EcoSettings(FilterSettings, frozen=True, kw_only=True):
     projection_ridge: Annotated[float, about("λ, the weight of the projection's norm", 0, 1)] = 1e-7
 
 
-class EcoLearner(Learner):
+class EcoFilter(CorrelationFilter):
     """Each map is projected to its number of `dimensions`. Without them, nothing is, as in C-COT."""
 
     def __init__(
@@ -51,7 +51,7 @@ class EcoLearner(Learner):
         self.matrices = list(map(principal_axes, centred, dimensions))
         label = continuous_label(sample.spectrum, s.label_width * math.sqrt(math.prod(window.target_cells)))
         used, first = list(dimensions) or [each.used for each in sample.maps], self._series(sample.spectra)
-        self.filter = ContinuousFilter(first, used, label, window.target_share, s.edge_weight, conditioning)
+        self.filter = ContinuousSolver(first, used, label, window.target_share, s.edge_weight, conditioning)
         if self.matrices:
             whole = list(map(times, sample.spectra, self._factors))
             self.filter.factorise(
@@ -67,8 +67,8 @@ class EcoLearner(Learner):
     def respond(self, sample: Sample) -> Response:
         return self.filter.respond(self._series(sample.spectra)) * math.prod(sample.window.grid)
 
-    def learn(self, lesson: Lesson) -> None:
-        s, sample = self._settings, self._series(lesson.sample.spectra, lesson.shift())
+    def learn(self, training_sample: TrainingSample) -> None:
+        s, sample = self._settings, self._series(training_sample.sample.spectra, training_sample.shift())
         self.space.add(sample)
         self._frame += 1
         training = self._frame <= s.warm_up or (self._frame - s.warm_up) % s.interval == 0
@@ -82,11 +82,11 @@ class EcoLearner(Learner):
         return list(map(times, map(project, spectra, self.matrices) if self.matrices else spectra, factors))
 
 
-class EcoHc(FilterTracker):
+class EcoHc(DcfTracker):
     name = "eco-hc"
     settings_class = with_defaults(EcoSettings, padding=4.0, **FAST_SCALING)
-    design = Design(
-        partial(EcoLearner, dimensions=(3, 10), conditioning=Conditioning(0.75, 0.25, 40)),
+    spec = DcfSpec(
+        partial(EcoFilter, dimensions=(3, 10), conditioning=Conditioning(0.75, 0.25, 40)),
         (2.18, 0.50, 2.09),
         [
             Normalised(HandCrafted(0, grey=False, smoothing=2)),

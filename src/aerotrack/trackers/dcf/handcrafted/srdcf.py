@@ -11,10 +11,10 @@ from aerotrack.numerics.solvers.conjugate import Blocks, ConjugateGradient
 from aerotrack.numerics.solvers.covariance import Covariance
 from aerotrack.numerics.solvers.spatial_penalty import SpatialPenalty
 from aerotrack.numerics.spectra import Response, blend, correlate
-from aerotrack.trackers.dcf.base import FilterTracker
-from aerotrack.trackers.dcf.correlation_filter import Learner, Lesson, label_for
+from aerotrack.trackers.dcf.base import DcfTracker
+from aerotrack.trackers.dcf.correlation_filter import CorrelationFilter, TrainingSample, label_for
 from aerotrack.trackers.dcf.settings import FilterSettings, Iterations, LearningRate
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample
 
 _FIRST_ITERATIONS = 50
@@ -27,7 +27,7 @@ class SrdcfSettings(FilterSettings, frozen=True, kw_only=True):
     edge_weight: Annotated[float, about("The spatial weight on its sides", 1e-6, 1e3)] = 3.0
 
 
-class SrdcfLearner(Learner):
+class SrdcfFilter(CorrelationFilter):
     def __init__(self, settings: SrdcfSettings, sample: Sample) -> None:
         self._settings, self._label, first = settings, label_for(settings, sample.window), sample.spectrum
         self._penalty = SpatialPenalty(first, sample.window.target_share, settings.centre_weight, settings.edge_weight)
@@ -38,8 +38,8 @@ class SrdcfLearner(Learner):
     def respond(self, sample: Sample) -> Response:
         return correlate(sample.spectrum, self.filter)
 
-    def learn(self, lesson: Lesson) -> None:
-        self._take(lesson.recentred(), self._settings.learning_rate, self._settings.iterations)
+    def learn(self, training_sample: TrainingSample) -> None:
+        self._take(training_sample.recentred(), self._settings.learning_rate, self._settings.iterations)
 
     def _take(self, spectrum: Spectrum, rate: float, iterations: int) -> None:
         self._covariance.learn(spectrum, rate)
@@ -53,9 +53,9 @@ class SrdcfLearner(Learner):
         return [out]
 
 
-class Srdcf(FilterTracker):
+class Srdcf(DcfTracker):
     name = "srdcf"
     settings_class = with_defaults(
         SrdcfSettings, padding=4.0, min_resolution=128, scaling="climb", scales=7, scale_step=1.01
     )
-    design = Design(SrdcfLearner, (-0.09, 0.50, 0.74), [HandCrafted(names=False, grey=False)])
+    spec = DcfSpec(SrdcfFilter, (-0.09, 0.50, 0.74), [HandCrafted(names=False, grey=False)])

@@ -2,10 +2,10 @@
 
 from aerotrack.core.settings import with_defaults
 from aerotrack.numerics.solvers.admm import Terms
-from aerotrack.trackers.dcf.base import FilterTracker
-from aerotrack.trackers.dcf.constrained import AdmmSettings, ConstrainedLearner, TemporalWeight
-from aerotrack.trackers.dcf.correlation_filter import Lesson
-from aerotrack.trackers.dcf.spec import Design
+from aerotrack.trackers.dcf.base import DcfTracker
+from aerotrack.trackers.dcf.constrained import AdmmSettings, ConstrainedFilter, TemporalWeight
+from aerotrack.trackers.dcf.correlation_filter import TrainingSample
+from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample
 
 
@@ -13,16 +13,16 @@ class StrcfSettings(AdmmSettings, frozen=True, kw_only=True):
     temporal_weight: TemporalWeight = 15.0
 
 
-class StrcfLearner(ConstrainedLearner):
+class StrcfFilter(ConstrainedFilter):
     def __init__(self, settings: StrcfSettings, sample: Sample, level: int = 0) -> None:
         super().__init__(settings, sample, level)
         self._weights = Terms(temporal=settings.temporal_weight)
 
-    def learn(self, lesson: Lesson) -> None:
-        self._filter.solve(lesson.recentred(self._level), self._weights)
+    def learn(self, training_sample: TrainingSample) -> None:
+        self._filter.solve(training_sample.recentred(self._level), self._weights)
 
 
-class Strcf(FilterTracker):
+class Strcf(DcfTracker):
     name = "strcf"
     settings_class = with_defaults(StrcfSettings, max_penalty=0.1, scaling="climb", scales=5, scale_step=1.01)
-    design = Design(StrcfLearner, (0.73, 0.50, 1.93))
+    spec = DcfSpec(StrcfFilter, (0.73, 0.50, 1.93))
