@@ -15,8 +15,9 @@ from trackers import ByteTrackTracker
 from trackeval.metrics import CLEAR, HOTA, Identity
 
 from aerotrack.core.boxes import overlap
+from aerotrack.core.similarity import Similarity
 from aerotrack.detectors.detections import as_detections
-from aerotrack.imaging.camera import CornerFlow, Similarity
+from aerotrack.imaging.camera import CornerFlow
 from aerotrack.imaging.picture import Picture
 from aerotrack.mot.phd import PhdTracker
 from aerotrack.mot.settings import ScanSettings

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 
 import aerotrack
+from aerotrack.core.similarity import Similarity
 from aerotrack.detectors.contrast import ContrastDetector
-from aerotrack.imaging.camera import Similarity
 from aerotrack.io.sources.opening import open_source
 from aerotrack.mot.settings import ScanSettings
 

@@ -31,7 +31,8 @@ settings.load_profile("quick")
 # A shell ignores Ctrl-C in its background jobs, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests run side by side.
-os.environ["PYTHONPATH"] = str(Path(__file__).parent)  # Commands and workers import toy_trackers.
+# Commands and workers import toy_trackers.
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(Path(__file__).parent), os.environ.get("PYTHONPATH")]))
 SHARED = Path(os.environ.get("AEROTRACK_SHARED", Path(__file__).parents[2] / "shared"))
 
 

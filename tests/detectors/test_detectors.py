@@ -9,9 +9,9 @@ from scan_thermal import track_figures
 
 import aerotrack
 from aerotrack.core.errors import InputError
+from aerotrack.core.frames import Frame
 from aerotrack.detectors.rlcm import rlcm
 from aerotrack.imaging.blur import measured_blur
-from aerotrack.io.sources.source import Frame
 from aerotrack.pipeline.deblurring import deblurred
 
 

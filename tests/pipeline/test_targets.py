@@ -7,13 +7,13 @@ import aerotrack
 from aerotrack import Mark
 from aerotrack.core.boxes import Box, overlap
 from aerotrack.core.errors import InputError
+from aerotrack.core.frames import Frame
 from aerotrack.imaging import camera
 from aerotrack.imaging.click import box_at
 from aerotrack.imaging.picture import Picture
 from aerotrack.io.mark_files import read_marks
 from aerotrack.io.sources.opening import open_source
 from aerotrack.io.sources.scene import Scene
-from aerotrack.io.sources.source import Frame
 from aerotrack.mot.marked import MarkedTargets
 from aerotrack.pipeline.plans import plan
 from aerotrack.pipeline.tracking import run

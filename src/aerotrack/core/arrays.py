@@ -10,6 +10,8 @@ Image = NDArray[Any]
 
 Floats = NDArray[np.floating[Any]]
 Complexes = NDArray[np.complexfloating[Any, Any]]
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.intp]
 
 Pair = tuple[float, float]
 """A position (x, y) or a size (width, height), in pixels unless stated."""

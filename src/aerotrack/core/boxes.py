@@ -1,4 +1,4 @@
-"""Axis-aligned boxes. Pixel (0, 0) covers the square from (0, 0) to (1, 1)."""
+"""Upright boxes. Pixel (0, 0) covers the square from (0, 0) to (1, 1)."""
 
 import math
 from collections.abc import Iterable
@@ -10,9 +10,30 @@ from numpy.typing import ArrayLike
 from aerotrack.core.arrays import Floats, Pair
 from aerotrack.core.errors import InputError
 
+# People draw a box round an object's blurred rim, and trackers settle within it. The rim is this share of a side,
+_RIM_GROWTH = 1.02
+# and one pixel more for a side of at least this many pixels.
+_FULL_RIM_SIDE = 8
+
+# In frame sides. A box beyond this is a slip, and following it would take much memory.
+_LARGEST_BOX = 4
+
 
 class Box(NamedTuple):
-    """The top-left corner, width and height, in pixels from 0."""
+    """An upright rectangle, in pixels from 0. It unpacks as ``x, y, w, h``.
+
+    Attributes
+    ----------
+    x, y : float
+        The top-left corner.
+    w, h : float
+        The width and the height.
+
+    Examples
+    --------
+    >>> Box(10, 20, 40, 30).centre
+    (30.0, 35.0)
+    """
 
     x: float
     y: float
@@ -21,35 +42,45 @@ class Box(NamedTuple):
 
     @classmethod
     def around(cls, centre: Pair, size: Pair) -> Self:
+        """Make the box that has this centre (x, y) and this size (width, height)."""
         return cls(centre[0] - size[0] / 2, centre[1] - size[1] / 2, size[0], size[1])
 
     @property
     def centre(self) -> Pair:
+        """The middle, as (x, y)."""
         return self.x + self.w / 2, self.y + self.h / 2
 
     @property
     def size(self) -> Pair:
+        """The width and the height."""
         return self.w, self.h
 
     def towards(self, other: "Box", share: float) -> Self:
+        """Return the box that lies this share of the way to the other, in place and in size."""
         return type(self)(*(mine + share * (theirs - mine) for mine, theirs in zip(self, other, strict=True)))
 
     def with_rim(self) -> Self:
-        """A pixel and 2% larger: people draw boxes round an object's blurred rim, and trackers settle within it."""
-        return self.around(self.centre, (self.w * 1.02 + min(self.w / 8, 1), self.h * 1.02 + min(self.h / 8, 1)))
+        """Return the slightly larger box that a person would draw round the same object."""
+        width = self.w * _RIM_GROWTH + min(self.w / _FULL_RIM_SIDE, 1)
+        height = self.h * _RIM_GROWTH + min(self.h / _FULL_RIM_SIDE, 1)
+        return self.around(self.centre, (width, height))
 
     def confined(self, frame_size: Pair, smallest_side: float) -> Self:
-        """With its centre in the frame, and sides no longer than the frame's."""
-        x, y = (min(max(at, 0.0), float(end)) for at, end in zip(self.centre, frame_size, strict=True))
-        w, h = (max(min(side, float(end)), smallest_side) for side, end in zip(self.size, frame_size, strict=True))
-        return self.around((x, y), (w, h))
+        """Return it with its centre in the frame, and its sides between the smallest and the frame's."""
+        frame_width, frame_height = map(float, frame_size)
+        x, y = self.centre
+        centre = min(max(x, 0.0), frame_width), min(max(y, 0.0), frame_height)
+        width = max(min(self.w, frame_width), smallest_side)
+        height = max(min(self.h, frame_height), smallest_side)
+        return self.around(centre, (width, height))
 
     def __str__(self) -> str:
+        """Write it as ``--box`` takes it."""
         return ",".join(f"{value:g}" for value in self)
 
 
 def checked_box(values: Iterable[float], frame_size: tuple[int, int]) -> Box:
-    """A user's box, refused unless it can mark a target in a frame of that width and height."""
+    """Return a user's box, or refuse it unless it can mark a target in a frame of that width and height."""
     try:
         if isinstance(values, str | bytes):
             raise TypeError
@@ -65,7 +96,7 @@ def checked_box(values: Iterable[float], frame_size: tuple[int, int]) -> Box:
         fault = "lies wholly outside the frame"
     elif min(box) >= 0 and max(box) <= 1 and max(box.size) < 1:
         fault = "seems to be in shares of the frame, not in pixels"
-    elif box.w > 4 * width or box.h > 4 * height:
+    elif box.w > _LARGEST_BOX * width or box.h > _LARGEST_BOX * height:
         fault = "is over four times as large as the frame"
     else:
         return box
@@ -73,10 +104,12 @@ def checked_box(values: Iterable[float], frame_size: tuple[int, int]) -> Box:
 
 
 def overlap(first: ArrayLike, second: ArrayLike) -> Floats:
-    """Intersection over union of boxes along the last axis. NaN where either is NaN or both are empty."""
-    a, b = np.asarray(first, float), np.asarray(second, float)
-    far = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
-    sides = np.maximum(far - np.maximum(a[..., :2], b[..., :2]), 0)
-    shared = sides[..., 0] * sides[..., 1]
+    """Return the intersection over union of boxes along the last axis. It is NaN where either is, or both are empty."""
+    a = np.asarray(first, float)
+    b = np.asarray(second, float)
+    near_corner = np.maximum(a[..., :2], b[..., :2])
+    far_corner = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
+    sides = np.maximum(far_corner - near_corner, 0)
+    intersection = sides[..., 0] * sides[..., 1]
     with np.errstate(invalid="ignore", divide="ignore"):
-        return shared / (a[..., 2] * a[..., 3] + b[..., 2] * b[..., 3] - shared)
+        return intersection / (a[..., 2] * a[..., 3] + b[..., 2] * b[..., 3] - intersection)

@@ -2,7 +2,10 @@
 
 
 class AerotrackError(Exception):
-    """The base of every error that aerotrack raises on purpose."""
+    """The base of every error that aerotrack raises on purpose.
+
+    Its message names the cause and, where there is one, the remedy. It can be shown to a user as it is.
+    """
 
 
 class InputError(AerotrackError, ValueError):
@@ -15,3 +18,10 @@ class OutputError(AerotrackError):
 
 class ModelError(AerotrackError):
     """Weights, or the packages that run them, are missing or damaged."""
+
+
+def described(error: BaseException) -> str:
+    """Return one line about any error, for a run that reports a failure and goes on."""
+    if isinstance(error, AerotrackError):
+        return str(error)
+    return f"{type(error).__name__}: {error}"

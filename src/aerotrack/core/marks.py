@@ -1,6 +1,7 @@
 """What a user says about a target in one frame."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +10,35 @@ from aerotrack.core.arrays import Pair
 from aerotrack.core.errors import InputError
 
 MAX_TARGETS = 1000
+# Above this, a frame or an id would not survive a reader that takes numbers as floats.
+LARGEST_COUNT = 2**53 - 1
 
 
 class Mark(NamedTuple):
-    """An id's first mark starts it, and later ones correct it. With no box or point, it is absent until the next."""
+    """A box, a point or an absence, for one target in one frame.
+
+    An id's first mark starts its track, and later ones correct it. With no box and no point, the target is absent
+    until its next mark.
+
+    Attributes
+    ----------
+    frame : int
+        From 0.
+    id : int
+        Any whole number from 0, the same on all of a target's marks.
+    box : (x, y, w, h) or None
+        In pixels from 0.
+    label : str
+        The target's class. One of its marks is enough to give it.
+    point : (x, y) or None
+        In place of a box: a point on the object, whose box is then found.
+
+    Examples
+    --------
+    >>> marks = [Mark(0, 1, (412, 230, 48, 26), "car"), Mark(300, 1)]
+    >>> [mark.absent for mark in marks]
+    [False, True]
+    """
 
     frame: int
     id: int
@@ -22,34 +48,29 @@ class Mark(NamedTuple):
 
     @property
     def absent(self) -> bool:
+        """Whether it says that the target is not in view."""
         return self.box is None and self.point is None
 
 
 def first_marks(frame: int, boxes: Any, points: Any, labels: str | Sequence[str]) -> list[Mark]:
-    """Ids count from 1, boxes before points. Each argument is one item or several."""
-    places = [(box, None) for box in _several(boxes)] + [(None, point) for point in _several(points)]
+    """Make a mark of each box and each point, with ids from 1. Each argument is one item or several."""
+    places = [{"box": box} for box in _several(boxes)] + [{"point": point} for point in _several(points)]
     names = [labels] if isinstance(labels, str) else list(labels) or [""]
-    if len(names) not in (1, len(places)):
+    if len(names) == 1:
+        names *= len(places)
+    if len(names) != len(places):
         raise InputError(f"There are {len(names)} labels for {len(places)} targets. Give one for all, or one each.")
-    return [Mark(frame, n + 1, box, names[n % len(names)], point) for n, (box, point) in enumerate(places)]
+    return [Mark(frame, index + 1, label=names[index], **place) for index, place in enumerate(places)]
 
 
 def checked_marks(marks: Iterable[Mark]) -> list[Mark]:
-    """In the order of frames, from each id's first box on, and with its label on every mark."""
-    ordered, labels, started, kept = (
-        sorted(marks, key=lambda mark: mark[:2]),
-        dict[int, str](),
-        set[int](),
-        list[Mark](),
-    )
+    """Return the marks in the order of frames, from each id's first box on, and with its label on every one."""
+    ordered = sorted(marks, key=lambda mark: (mark.frame, mark.id))
+    _check_numbers(ordered)
+    labels = _labels_by_id(ordered)
+    started = set()
+    kept = []
     for mark in ordered:
-        if min(mark.frame, mark.id) < 0:
-            raise InputError(f"Frames and ids count from 0, so there is no target {mark.id} in frame {mark.frame}.")
-        if mark.label and labels.setdefault(mark.id, mark.label) != mark.label:
-            raise InputError(f"Target {mark.id} is labelled both {labels[mark.id]!r} and {mark.label!r}.")
-    for before, mark in zip([None, *ordered], ordered, strict=False):
-        if before and before[:2] == mark[:2]:
-            raise InputError(f"Target {mark.id} is marked twice in frame {mark.frame}.")
         if not mark.absent:
             started.add(mark.id)
         if mark.id in started:
@@ -63,10 +84,29 @@ def checked_marks(marks: Iterable[Mark]) -> list[Mark]:
     return kept
 
 
+def _check_numbers(ordered: list[Mark]) -> None:
+    for mark in ordered:
+        if not (0 <= mark.frame <= LARGEST_COUNT and 0 <= mark.id <= LARGEST_COUNT):
+            raise InputError(f"Frames and ids count from 0, so there is no target {mark.id} in frame {mark.frame}.")
+    for before, mark in pairwise(ordered):
+        if (before.frame, before.id) == (mark.frame, mark.id):
+            raise InputError(f"Target {mark.id} is marked twice in frame {mark.frame}.")
+
+
+def _labels_by_id(marks: list[Mark]) -> dict[int, str]:
+    labels: dict[int, str] = {}
+    for mark in marks:
+        if mark.label and labels.setdefault(mark.id, mark.label) != mark.label:
+            raise InputError(f"Target {mark.id} is labelled both {labels[mark.id]!r} and {mark.label!r}.")
+    return labels
+
+
 def _several(items: Any) -> list[Any]:
+    """Make a list of boxes or points, from none, one or many."""
     if items is None:
         return []
     if isinstance(items, str) or not isinstance(items, Iterable):
         return [items]
     items = list(items)
-    return items if all(np.ndim(item) for item in items) else [items]
+    is_nested = all(np.ndim(item) for item in items)
+    return items if is_nested else [items]

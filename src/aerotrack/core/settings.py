@@ -9,6 +9,8 @@ import numpy as np
 
 from aerotrack.core.errors import InputError
 
+_TRUTH_WORDS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
+
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
     """The base of every settings class. Annotate each field with `about`."""
@@ -28,17 +30,19 @@ def about(meaning: str, low: float | None = None, high: float | None = None) -> 
 def extended(base: type[S], more: type[Settings], **defaults: Any) -> type[S]:
     """The settings of both classes, with some defaults changed."""
     known = {field.name: field for field in msgspec.structs.fields(base)}
-    changed = [known[name] for name in defaults]
-    fields = [(f.name, f.type, defaults.get(f.name, f.default)) for f in (*changed, *msgspec.structs.fields(more))]
-    kind = msgspec.defstruct(base.__name__, fields, bases=(base,), frozen=True, kw_only=True)
+    changed = [(name, known[name].type, default) for name, default in defaults.items()]
+    added = [(field.name, field.type, field.default) for field in msgspec.structs.fields(more)]
+    kind = msgspec.defstruct(base.__name__, changed + added, bases=(base,), frozen=True, kw_only=True)
     return cast(type[S], kind)
 
 
 def with_defaults(base: type[S], **defaults: Any) -> type[S]:
+    """The same settings, with some defaults changed."""
     return extended(base, Settings, **defaults)
 
 
 def build_settings(kind: type[S], values: Mapping[str, Any]) -> S:
+    """Check a user's values, which may be text, against the settings' names, types and ranges."""
     fields = {field.name: field.type for field in _offered(kind)}
     checked = {}
     for name, value in values.items():
@@ -61,8 +65,12 @@ def describe_settings(kind: type[Settings]) -> Iterator[tuple[str, Any, str, str
 
 
 def suggestion(name: str, known: list[str]) -> str:
-    close = [each for each in known if each.endswith(f"-{name.lower()}")] or get_close_matches(name.lower(), known, n=1)
-    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known) or 'none'}."
+    """A sentence that leads from a name which does not exist to those that do."""
+    without_its_prefix = [each for each in known if each.endswith(f"-{name.lower()}")]
+    close = without_its_prefix or get_close_matches(name.lower(), known, n=1)
+    if close:
+        return f"Did you mean {close[0]}?"
+    return f"Choose from: {', '.join(known) or 'none'}."
 
 
 def _offered(kind: type[Settings]) -> list[msgspec.structs.FieldInfo]:
@@ -70,9 +78,10 @@ def _offered(kind: type[Settings]) -> list[msgspec.structs.FieldInfo]:
 
 
 def _parsed(text: str, kind: Any) -> Any:
+    """The value that the text stands for. Text that stands for none comes back, to be refused with the rest."""
     word = text.strip().lower()
     if kind is bool:
-        return {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}.get(word, word)
+        return _TRUTH_WORDS.get(word, word)
     try:
         return kind(word) if kind in (int, float) else word
     except ValueError:
@@ -80,9 +89,11 @@ def _parsed(text: str, kind: Any) -> Any:
 
 
 def _allowed(annotation: Any) -> str:
+    """The values that a setting takes, in words."""
     kind, limits = get_args(annotation)
     if kind is bool:
         return "true or false"
     if kind in (int, float):
-        return f"{'a whole number' if kind is int else 'a number'} from {limits.ge:g} to {limits.le:g}"
+        noun = "a whole number" if kind is int else "a number"
+        return f"{noun} from {limits.ge:g} to {limits.le:g}"
     return " or ".join(get_args(kind))

@@ -7,12 +7,14 @@ from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 
+# Items in flight. Two keep both threads busy, and each may be a large frame.
 _DEPTH = 2
 
 
 def ahead(items: Iterable[Item]) -> Generator[Item]:
     """The same items and errors in the same order, made while the earlier ones are in use."""
-    source, pool = iter(items), ThreadPoolExecutor(1)
+    source = iter(items)
+    pool = ThreadPoolExecutor(1)
     try:
         coming = deque(pool.submit(next, source, None) for _ in range(_DEPTH))
         while (item := coming.popleft().result()) is not None:
@@ -30,11 +32,13 @@ class Behind:
         self._pending: deque[Future[None]] = deque()
 
     def call(self, function: Callable[..., None], *arguments: Any) -> None:
+        """Queue a call, and wait only if the queue is full."""
         self._pending.append(self._pool.submit(function, *arguments))
         if len(self._pending) >= _DEPTH:
             self._pending.popleft().result()
 
     def finish(self) -> None:
+        """Wait for every call."""
         self._pool.shutdown()
         while self._pending:
             self._pending.popleft().result()

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from aerotrack.core.arrays import Floats, Image
+from aerotrack.core.similarity import Similarity
 from aerotrack.detectors.detections import Detections
-from aerotrack.imaging.camera import Similarity
 from aerotrack.mot.settings import ScanSettings
 from aerotrack.numerics.jit import kernel
 

@@ -1,12 +1,14 @@
-"""The camera's motion between frames, from sparse optical flow on a thumbnail."""
+"""The camera's motion between frames: as the source states it, or from sparse optical flow on a thumbnail."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Protocol
 
 import cv2
 import numpy as np
 
 from aerotrack.core.arrays import Floats, Image
+from aerotrack.core.similarity import Similarity
 from aerotrack.imaging.picture import Picture
 
 _THUMBNAIL_AREA = 256 * 144
@@ -16,25 +18,53 @@ _FEWEST_INLIERS = 8
 _STOP = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03
 
 
-class Similarity(NamedTuple):
-    """A turn, zoom and shift of the image plane. Points are complex numbers, x + iy."""
+class CameraMotion(Protocol):
+    """Says how the picture has moved. Whatever needs to know is given one of these."""
 
-    factor: complex = 1
-    shift: complex = 0
+    def measure(self, picture: Picture) -> Similarity:
+        """Find the motion since the picture that was last measured, or since the first.
 
-    def move(self, point: complex) -> complex:
-        return self.factor * point + self.shift
+        Parameters
+        ----------
+        picture : Picture
+            The next one. Pictures may come forwards or backwards, and with gaps.
 
-    def undo(self, point: complex) -> complex:
-        return (point - self.shift) / self.factor
+        Returns
+        -------
+        Similarity
+            It carries a point of the scene from the earlier picture to this one, in pixels. Where the motion cannot be
+            told, as after a cut, it moves nothing.
+        """
 
-    def after(self, earlier: "Similarity") -> "Similarity":
-        return Similarity(self.factor * earlier.factor, self.move(earlier.shift))
 
-    def matrix(self) -> Floats:
-        """As OpenCV's warps take it."""
-        a, b = complex(self.factor), complex(self.shift)
-        return np.array([[a.real, -a.imag, b.real], [a.imag, a.real, b.imag]])
+class StillCamera:
+    """For when the camera's motion is to be left out."""
+
+    def measure(self, picture: Picture) -> Similarity:
+        """Return no motion."""
+        return Similarity()
+
+
+class KnownPoses:
+    """The motion between the poses that frames carry."""
+
+    def __init__(self, first: Similarity) -> None:
+        self._pose = first
+
+    def measure(self, picture: Picture) -> Similarity:
+        """Return the change of pose. A picture without one waits for the next that has."""
+        if picture.pose is None:
+            return Similarity()
+        motion = picture.pose.after(self._pose.inverse())
+        self._pose = picture.pose
+        return motion
+
+
+def camera_motion_from(first: Picture, estimator: Callable[[Picture], CameraMotion] | None = None) -> CameraMotion:
+    """Start on this picture: by the poses if it carries one, and otherwise by the estimator, or by `GridFlow`."""
+    if first.pose is not None:
+        return KnownPoses(first.pose)
+    return (estimator or GridFlow)(first)
 
 
 class GridFlow:

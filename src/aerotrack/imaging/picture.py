@@ -12,6 +12,7 @@ import numpy as np
 from aerotrack.core.arrays import Image, Pair, Shape
 from aerotrack.core.boxes import Box
 from aerotrack.core.errors import InputError
+from aerotrack.core.similarity import Similarity
 from aerotrack.imaging.levels import middle_range, stretched
 from aerotrack.imaging.resampling import placement, resampled
 
@@ -26,7 +27,9 @@ Value = TypeVar("Value")
 
 
 class Picture:
-    def __init__(self, frame: Image, elapsed: float | None = None) -> None:
+    def __init__(self, frame: Image, elapsed: float | None = None, pose: Similarity | None = None) -> None:
+        self.pose = pose
+        """As the `Frame` gave it."""
         self.elapsed = _checked_elapsed(elapsed)
         """Seconds since the previous frame."""
         self.pixels = _checked(frame)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from aerotrack.core.arrays import Pair
 from aerotrack.core.boxes import Box
 from aerotrack.core.errors import InputError
+from aerotrack.core.frames import Frame
 from aerotrack.core.marks import Mark
 from aerotrack.core.results import State
-from aerotrack.io.sources.source import Frame
 from aerotrack.mot.marked import MarkedTargets, NewTracker
 
 _STALE_SECONDS = 1.0

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from aerotrack.core.boxes import Box, overlap
 from aerotrack.core.errors import InputError
+from aerotrack.core.frames import Frame
 from aerotrack.core.marks import Mark
 from aerotrack.core.results import Result, State
 from aerotrack.core.steps import Step, Target
 from aerotrack.imaging.picture import SAME_OBJECT, Picture
-from aerotrack.io.sources.source import Frame
 
 if TYPE_CHECKING:
     from aerotrack.trackers.base import Tracker
@@ -46,7 +46,7 @@ class MarkedTargets:
         number, time = self._last or (frame.number, frame.time)
         self._last = frame.number, frame.time
         try:
-            picture = Picture(frame.image, abs(frame.time - time) or None)
+            picture = Picture(frame.image, abs(frame.time - time) or None, frame.pose)
             done = [self._apply(mark, picture) for mark in marks]
             self._note_companions(done)
             marked = {member.id for member in done}
@@ -57,7 +57,7 @@ class MarkedTargets:
         except InputError as error:
             raise InputError(f"Frame {frame.number}: {error}") from None
         targets = [Target(key, member.label, member.result) for key, member in sorted(self._members.items())]
-        return Step(frame.number, frame.time, frame.image, targets, frame.received, max(frame.number - number - 1, 0))
+        return Step(frame, targets, max(frame.number - number - 1, 0))
 
     def _apply(self, mark: Mark, picture: Picture) -> _Member:
         member = self._members.get(mark.id)
@@ -70,7 +70,7 @@ class MarkedTargets:
 
             box = box_at(picture, mark.point)
         if self._independent:  # So that nothing depends on the frame before, not even its time.
-            member, picture = None, Picture(picture.pixels)
+            member, picture = None, Picture(picture.pixels, pose=picture.pose)
         tracker = member.tracker if member else self._new_tracker()
         start = tracker.correct if member else tracker.init
         self._members[mark.id] = _Member(mark.id, mark.label, tracker, start(picture, box))

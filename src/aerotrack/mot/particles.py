@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from aerotrack.core.arrays import Complexes, Floats, Image
-from aerotrack.imaging.camera import Similarity
-from aerotrack.mot.association import Indices
+from aerotrack.core.arrays import Complexes, Floats, Image, Indices
+from aerotrack.core.similarity import Similarity
 from aerotrack.mot.settings import ScanSettings
 
 MISS = 0.2

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from aerotrack.core.arrays import Complexes, Floats, Pair
+from aerotrack.core.arrays import Complexes, Floats, Indices, Pair
 from aerotrack.core.boxes import Box
 from aerotrack.core.results import STATES, Result
+from aerotrack.core.similarity import Similarity
 from aerotrack.core.steps import Target
 from aerotrack.detectors.detections import MAX_DETECTIONS, Detections
-from aerotrack.imaging.camera import Similarity
-from aerotrack.mot.association import Indices, best_pairs, nearby
+from aerotrack.mot.association import best_pairs, nearby
 from aerotrack.mot.particles import Particles
 from aerotrack.mot.settings import ScanSettings
 

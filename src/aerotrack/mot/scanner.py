@@ -9,11 +9,12 @@ import numpy as np
 from aerotrack.core.arrays import Image
 from aerotrack.core.errors import InputError
 from aerotrack.core.settings import build_settings, suggestion
+from aerotrack.core.similarity import Similarity
 from aerotrack.core.steps import Target
 from aerotrack.detectors.contrast import ContrastDetector
 from aerotrack.detectors.detections import as_detections
 from aerotrack.detectors.motion import MotionDetector
-from aerotrack.imaging.camera import CornerFlow, Similarity
+from aerotrack.imaging.camera import CornerFlow
 from aerotrack.imaging.picture import Picture
 from aerotrack.io.outputs import PathLike
 from aerotrack.io.sources.folder import read_image

@@ -8,7 +8,7 @@ import numpy as np
 
 from aerotrack.core.arrays import Complexes, Floats, Pair
 from aerotrack.core.boxes import Box
-from aerotrack.imaging.camera import Similarity
+from aerotrack.core.similarity import Similarity
 
 _COASTING_SECONDS = 1.5
 _VELOCITY_SECONDS = 0.25

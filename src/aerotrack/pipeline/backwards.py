@@ -8,11 +8,12 @@ from itertools import islice
 import numpy as np
 
 from aerotrack.core.boxes import Box
+from aerotrack.core.frames import Frame
 from aerotrack.core.marks import Mark
 from aerotrack.core.results import STATES, Result
 from aerotrack.core.steps import Step, Target
 from aerotrack.core.threads import ahead
-from aerotrack.io.sources.source import Frame, Recording
+from aerotrack.io.sources.source import Recording
 from aerotrack.mot.marked import MarkedTargets
 
 Preparation = Callable[[Iterable[Frame]], Iterable[Frame]]

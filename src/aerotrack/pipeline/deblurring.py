@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from aerotrack.core.frames import Frame
 from aerotrack.imaging.picture import Picture
-from aerotrack.io.sources.source import Frame
 
 
 def deblurred(frames: Iterable[Frame]) -> Iterator[Frame]:

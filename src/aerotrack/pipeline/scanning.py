@@ -8,6 +8,7 @@ from typing import Any
 
 from aerotrack.core.arrays import Image
 from aerotrack.core.errors import InputError
+from aerotrack.core.frames import Frame
 from aerotrack.core.steps import Step
 from aerotrack.core.threads import ahead
 from aerotrack.detectors.detections import DetectionFile
@@ -15,7 +16,7 @@ from aerotrack.io.outputs import PathLike
 from aerotrack.io.sources.live import LiveSource
 from aerotrack.io.sources.moments import When, parse_moment
 from aerotrack.io.sources.opening import open_source
-from aerotrack.io.sources.source import Frame, Recording
+from aerotrack.io.sources.source import Recording
 from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
 from aerotrack.mot.scanner import Scanner
 from aerotrack.pipeline.deblurring import deblurred
@@ -78,11 +79,8 @@ def scan_steps(
             except InputError as error:
                 raise InputError(f"Frame {frame.number}: {error}") from None
             yield Step(
-                frame.number,
-                frame.time,
-                frame.image,
+                frame,
                 targets,
-                frame.received,
                 frame.number - before.number - 1 if before else 0,
             )
             before = frame

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from aerotrack.core.errors import InputError
+from aerotrack.core.frames import Frame
 from aerotrack.core.marks import Mark
 from aerotrack.core.steps import Step
 from aerotrack.core.threads import ahead
@@ -14,7 +15,6 @@ from aerotrack.io.outputs import PathLike
 from aerotrack.io.sources.live import LiveSource
 from aerotrack.io.sources.moments import When
 from aerotrack.io.sources.opening import open_source
-from aerotrack.io.sources.source import Frame
 from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
 from aerotrack.mot.marked import MarkedTargets, NewTracker
 from aerotrack.pipeline.backwards import Earlier, Preparation, frames_between

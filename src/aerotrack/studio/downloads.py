@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from aerotrack.core.errors import InputError
+from aerotrack.core.frames import Frame
 from aerotrack.core.steps import Step, Target
 from aerotrack.io.exports.csv_file import blank_image, with_images
 from aerotrack.io.exports.request import Request
@@ -29,7 +30,7 @@ def prepare(
     if kind not in SUFFIXES:
         raise InputError(f"There is no format {kind!r}.")
     path, blank = stem.with_name(stem.name + SUFFIXES[kind]), blank_image(size)
-    steps: Iterable[Step] = (Step(number, time, blank, targets) for number, time, targets in frames)
+    steps: Iterable[Step] = (Step(Frame(number, time, blank), targets) for number, time, targets in frames)
     with tempfile.TemporaryDirectory() as folder:
         requests = {"render": Request([], render=path), "yolo": Request([("yolo", Path(folder))], images=True)}
         request = requests.get(kind, Request([(kind, path)]))

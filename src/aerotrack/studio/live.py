@@ -7,9 +7,9 @@ from typing import Any
 
 from aerotrack.core.boxes import Box
 from aerotrack.core.errors import AerotrackError, InputError
+from aerotrack.core.frames import Frame
 from aerotrack.core.results import Result
 from aerotrack.io.sources.live import LiveSource
-from aerotrack.io.sources.source import Frame
 from aerotrack.studio.pictures import as_jpeg
 from aerotrack.studio.project import Keyframe, Project
 from aerotrack.studio.requests import Command

@@ -9,8 +9,9 @@ import numpy as np
 
 from aerotrack.core.arrays import Floats, Image
 from aerotrack.core.errors import InputError
+from aerotrack.core.frames import Frame
 from aerotrack.io.renders.overlay import viewable
-from aerotrack.io.sources.source import Frame, Recording
+from aerotrack.io.sources.source import Recording
 
 MAP_SIDE = 32
 _CACHE_BYTES, _READ_ON, _STEPS_BACK = 48 * 2**20, 12, 6

@@ -6,9 +6,9 @@ import msgspec
 
 from aerotrack.core.arrays import Pair
 from aerotrack.core.boxes import Box, checked_box
+from aerotrack.core.frames import Frame
 from aerotrack.imaging.picture import Picture
 from aerotrack.io.exports.annotations import rounded
-from aerotrack.io.sources.source import Frame
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**9)]
 Verb = Literal["mark", "unmark", "remove", "label", "tracker", "undo", "redo", "track", "back", "stop"]

@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from aerotrack.core.boxes import Box
 from aerotrack.core.errors import AerotrackError, InputError
+from aerotrack.core.frames import Frame
 from aerotrack.core.marks import Mark
 from aerotrack.core.results import Result
 from aerotrack.core.threads import ahead
-from aerotrack.io.sources.source import Frame, Recording
+from aerotrack.io.sources.source import Recording
 from aerotrack.mot.marked import MarkedTargets
 from aerotrack.studio.pictures import packed_map
 from aerotrack.studio.project import Project, Segment

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from aerotrack.core.boxes import Box
@@ -9,7 +10,8 @@ from aerotrack.core.errors import InputError
 from aerotrack.core.results import Result, State
 from aerotrack.core.settings import Settings
 from aerotrack.imaging.picture import Picture
-from aerotrack.trackers.base import TargetTracker, Tracker
+from aerotrack.trackers.base import Tracker
+from aerotrack.trackers.target_tracker import TargetTracker
 
 
 class ForeignTracker(Tracker):
@@ -17,6 +19,7 @@ class ForeignTracker(Tracker):
 
     settings_class = Settings
     foreign = True
+    guarded = False
 
     def __init__(self, name: str, factory: Callable[..., Any], settings: dict[str, Any]) -> None:
         super().__init__()
@@ -65,5 +68,5 @@ class ForeignLoop:
             return Result(self._box, 0.0, State.LOST)
         self._box = box
         if isinstance(answer, Result):
-            return Result(box, float(answer.confidence), State(answer.state), answer.diagnostics)
+            return replace(answer, box=box, confidence=float(answer.confidence), state=State(answer.state))
         return Result(box, 1.0, State.TRACKING) if found else Result(box, 0.0, State.LOST)

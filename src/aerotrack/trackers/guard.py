@@ -6,7 +6,7 @@ from dataclasses import replace
 from aerotrack.core.boxes import Box
 from aerotrack.core.results import Result, State
 from aerotrack.imaging.picture import Picture
-from aerotrack.trackers.base import TargetTracker
+from aerotrack.trackers.target_tracker import TargetTracker
 
 _SMALLEST_SIDE, _LONGEST_ASPECT = 6.0, 8
 

@@ -10,12 +10,14 @@ from aerotrack.core.settings import Settings
 from aerotrack.imaging.picture import Picture
 from aerotrack.networks.weights.catalogue import NANOTRACK_V2
 from aerotrack.networks.weights.store import verified_folder
-from aerotrack.trackers.base import TargetTracker, Tracker
+from aerotrack.trackers.base import Tracker
 from aerotrack.trackers.foreign import ForeignLoop
+from aerotrack.trackers.target_tracker import TargetTracker
 
 
 class OpenCvTracker(Tracker):
     settings_class = Settings
+    guarded = False
     opencv_class: ClassVar[str]
 
     def __init__(self, **settings: Any) -> None:

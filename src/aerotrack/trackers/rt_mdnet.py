@@ -2,7 +2,6 @@
 
 import math
 from collections import deque
-from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -16,8 +15,8 @@ from aerotrack.imaging.picture import Picture
 from aerotrack.networks.extra import Device, needing_the_extra
 from aerotrack.networks.weights.catalogue import IMPORTED, RT_MDNET
 from aerotrack.networks.weights.store import checkpoint_folder
-from aerotrack.trackers.base import TargetTracker, Tracker
-from aerotrack.trackers.guard import Guarded
+from aerotrack.trackers.base import Tracker
+from aerotrack.trackers.target_tracker import TargetTracker
 
 _TARGET_PIXELS, _CONTEXT, _BEST = 107, 1.2, 5
 _LONG_MEMORY, _SHORT_MEMORY = 100, 20
@@ -138,4 +137,4 @@ class RtMdnet(Tracker):
         self._layers = Layers.from_file(folder / IMPORTED, self.settings.device)
 
     def _start(self, picture: Picture, box: Box) -> TargetTracker:
-        return Guarded(picture, box, partial(RtMdnetLoop, layers=self._layers, settings=self.settings))
+        return RtMdnetLoop(picture, box, layers=self._layers, settings=self.settings)

@@ -5,10 +5,10 @@ import pytest
 
 import aerotrack
 from aerotrack.core.boxes import Box, overlap
+from aerotrack.core.frames import Frame
 from aerotrack.evaluation.starts import jittered
 from aerotrack.io.sources.opening import open_source
 from aerotrack.io.sources.scene import Scene
-from aerotrack.io.sources.source import Frame
 from aerotrack.pipeline.tracking import follow
 
 

@@ -46,7 +46,7 @@ def _strip(scores: list[Score], failing: Score, index: int) -> Plot:
     tracks = [sequence.truth, *(score.starts[0][index].boxes for score in scores)]
     footage = open_footage(sequence)
     frames = (frame for number in numbers for frame in islice(footage.forwards(number), 1))
-    for place, (number, _, image, _) in enumerate(frames, start=1):
+    for place, (number, _, image, *_) in enumerate(frames, start=1):
         axes = figure.add_subplot(1, len(numbers), place, title=f"frame {number}")
         boxes = np.array([track[number] for track in tracks]) - [origin, origin, 0, 0]
         _show(axes, image, boxes[[0, 1 + scores.index(failing)]])

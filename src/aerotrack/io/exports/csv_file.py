@@ -11,14 +11,15 @@ import numpy as np
 from aerotrack.core.arrays import Image
 from aerotrack.core.boxes import Box
 from aerotrack.core.errors import InputError
+from aerotrack.core.frames import Frame
 from aerotrack.core.results import STATES, Result, State
-from aerotrack.core.steps import Filler, Step, Target
+from aerotrack.core.steps import Step, Target
 from aerotrack.core.threads import ahead
 from aerotrack.io.exports.annotations import rounded
 from aerotrack.io.exports.lines import LineFile
 from aerotrack.io.mark_files import box_of
 from aerotrack.io.outputs import as_spreadsheet_text
-from aerotrack.io.sources.source import Frame, Recording
+from aerotrack.io.sources.source import Recording
 from aerotrack.io.tables import Row, read_rows
 from aerotrack.io.text import TRACK_MEGABYTES
 
@@ -72,7 +73,7 @@ class SavedTrack:
                 Target(int(key), self._labels[int(label)], Result(Box(x, y, w, h), confidence, STATES[int(state)]))
                 for _, key, _, label, x, y, w, h, confidence, state in rows
             ]
-            yield Step(int(rows[0][0]), rows[0][2], blank, targets)
+            yield Step(Frame(int(rows[0][0]), rows[0][2], blank), targets)
 
 
 def with_images(steps: Iterable[Step], source: Recording) -> Iterator[Step]:
@@ -82,9 +83,9 @@ def with_images(steps: Iterable[Step], source: Recording) -> Iterator[Step]:
         frames = frames or ahead(source.forwards(step.frame))
         for frame in frames:
             if frame.number == step.frame:
-                yield step._replace(time=frame.time, image=frame.image)
+                yield Step(frame, step.targets)
                 break
-            yield Filler(frame.number, frame.time, frame.image, [])
+            yield Step(frame, [], filler=True)
         else:
             raise InputError(f"The track has a frame {step.frame}, and the source has not. Is it the right source?")
 

@@ -30,7 +30,7 @@ class JsonLines(LineFile):
         self._fov = fov
 
     def add(self, step: Step) -> None:
-        age = None if step.received is None else round(time.monotonic() - step.received, 4)
+        age = None if step.source_frame.received is None else round(time.monotonic() - step.source_frame.received, 4)
         record = {"frame": step.frame, "time": round(step.time, 4), "age": age, "dropped": step.dropped}
         self.write(json.dumps(record | {"targets": [self._entry(target, step) for target in step.targets]}) + "\n")
 

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from aerotrack.core.boxes import Box
 from aerotrack.core.results import State
-from aerotrack.core.steps import Filler, Step
+from aerotrack.core.steps import Step
 from aerotrack.core.threads import Behind
 
 
@@ -38,7 +38,7 @@ class WithoutFillers:
         self._sink = opener()
 
     def add(self, step: Step) -> None:
-        if not isinstance(step, Filler):
+        if not step.filler:
             self._sink.add(step)
 
     def close(self) -> None:

@@ -4,7 +4,6 @@ from typing import Any
 
 import av
 import cv2
-import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
 from av.video.frame import VideoFrame
@@ -13,19 +12,17 @@ from av.video.stream import VideoStream
 
 from aerotrack.core.arrays import Image
 from aerotrack.core.errors import InputError
+from aerotrack.io.sources.memory import reuse_freed_frames
 from aerotrack.io.sources.source import check_pixels
 
 # Cameras write tags that are not UTF-8. PyAV 19 bears them, and no longer has this option.
 ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 
-# Freeing one large block makes glibc keep freed frames for reuse (mallopt(3), on the dynamic threshold).
-# Otherwise each frame's pages are faulted in anew, which costs as much as tracking it.
-np.empty(16 * 2**20, np.uint8)
-
 
 def main_stream(container: InputContainer, name: object) -> VideoStream:
     """The largest moving picture, so not a thumbnail or a preview."""
+    reuse_freed_frames()
     streams = [s for s in container.streams.video if Disposition.attached_pic not in s.disposition]
     streams = [s for s in streams if s.codec_context is not None and container.format.name != "tty"]
     if not streams:

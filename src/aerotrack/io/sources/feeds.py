@@ -14,11 +14,10 @@ from av.video.reformatter import VideoReformatter
 from aerotrack.core.arrays import Image
 from aerotrack.core.errors import InputError
 from aerotrack.io.sources.decoding import ANY_TAGS, is_large, main_stream, upright_image
+from aerotrack.io.sources.memory import reuse_freed_frames
 from aerotrack.io.sources.source import Source
 
 SCHEMES = "rtsp", "rtsps", "udp", "rtp", "srt", "rtmp", "tcp", "http", "https"
-# Each protocol takes only its own of these, and PyAV 19 warns of the rest.
-warnings.filterwarnings("ignore", "The demuxer did not use these options")
 _OPTIONS = {"rtsp_flags": "prefer_tcp", "analyzeduration": "200000", "fpsprobesize": "0", "overrun_nonfatal": "1"}
 
 
@@ -52,6 +51,8 @@ def stream_feed(address: str, name: str, timeout: float) -> Iterator[Arrival]:
     options = _OPTIONS | ({"protocol_whitelist": "file,udp,rtp"} if described else {})
     if local := re.match(r"(?:udp|rtp)://@?(127(?:\.\d+){3}):", address):
         options["localaddr"] = local[1]  # FFmpeg would listen on every interface.
+    # Each protocol takes only its own options, and PyAV 19 warns of the rest.
+    warnings.filterwarnings("ignore", "The demuxer did not use these options")
     converter, keyed = VideoReformatter(), False
     try:
         where, kind = (f"file:{address}", "sdp") if described else (address, None)
@@ -77,6 +78,7 @@ def stream_feed(address: str, name: str, timeout: float) -> Iterator[Arrival]:
 
 
 def camera_feed(device: int | str) -> Iterator[Arrival]:
+    reuse_freed_frames()
     capture = cv2.VideoCapture(device)
     try:
         if not capture.isOpened():

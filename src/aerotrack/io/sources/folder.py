@@ -12,7 +12,9 @@ import numpy as np
 
 from aerotrack.core.arrays import Image
 from aerotrack.core.errors import InputError
-from aerotrack.io.sources.source import SAME_TIME, Frame, check_pixels
+from aerotrack.core.frames import Frame
+from aerotrack.io.sources.memory import reuse_freed_frames
+from aerotrack.io.sources.source import SAME_TIME, check_pixels
 
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 
@@ -67,6 +69,7 @@ def list_frames(folder: Path) -> list[Path]:
 
 def read_image(path: Path) -> Image:
     """BGR or grey, at the file's own depth."""
+    reuse_freed_frames()
     try:
         data = np.fromfile(path, np.uint8)  # cv2.imread cannot open every path on Windows.
     except OSError as error:

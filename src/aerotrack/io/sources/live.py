@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aerotrack.core.errors import InputError
+from aerotrack.core.frames import Frame
 from aerotrack.io.sources.feeds import Arrival, Broken
-from aerotrack.io.sources.source import DEFAULT_FPS, Frame
+from aerotrack.io.sources.source import DEFAULT_FPS
 
 _RETRY_SECONDS = 0.25
 _CLOCK_SLIP_SECONDS = 1.0  # A sender's clock that steps further than this from ours has been reset.

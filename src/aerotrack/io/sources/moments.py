@@ -5,7 +5,8 @@ from numbers import Integral
 from typing import NamedTuple
 
 from aerotrack.core.errors import InputError
-from aerotrack.io.sources.source import SAME_TIME, Frame, Recording
+from aerotrack.core.frames import Frame
+from aerotrack.io.sources.source import SAME_TIME, Recording
 
 When = int | str
 """A frame's number, or a time such as "12.5s" or "1:02.5"."""

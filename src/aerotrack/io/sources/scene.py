@@ -11,7 +11,7 @@ import numpy as np
 
 from aerotrack.core.arrays import Floats, Image
 from aerotrack.core.boxes import Box
-from aerotrack.io.sources.source import Frame
+from aerotrack.core.frames import Frame
 
 # Lengths are in ground units. The ground is one square tile, repeated.
 _TILE = 1024

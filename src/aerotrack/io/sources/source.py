@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-from aerotrack.core.arrays import Image
 from aerotrack.core.errors import InputError
+from aerotrack.core.frames import Frame
 
 DEFAULT_FPS = 30.0
 SAME_TIME = 1e-4  # Times are written to four decimals, and must find their frame again.
@@ -15,16 +15,6 @@ _MOST_PIXELS = 8192 * 8192
 def check_pixels(count: float, name: object) -> None:
     if count > _MOST_PIXELS:
         raise InputError(f"{name} is over the limit of {_MOST_PIXELS:,} pixels a frame.")
-
-
-class Frame(NamedTuple):
-    number: int
-    """From 0. A live source counts the frames that were dropped too."""
-    time: float
-    """Seconds since the first frame."""
-    image: Image
-    received: float | None = None
-    """For a live source, `time.monotonic()` when it arrived."""
 
 
 class Source(Protocol):

@@ -18,8 +18,9 @@ from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
 from aerotrack.core.errors import InputError
+from aerotrack.core.frames import Frame
 from aerotrack.io.sources.decoding import ANY_TAGS, is_large, main_stream, pixels, upright_image
-from aerotrack.io.sources.source import DEFAULT_FPS, SAME_TIME, Frame
+from aerotrack.io.sources.source import DEFAULT_FPS, SAME_TIME
 
 _BACKWARDS_BYTES = 128 * 2**20
 

@@ -1,15 +1,15 @@
 """A filter tracker is a design and its settings. Each also runs under the long-term layer."""
 
-from functools import cache, partial
+from functools import cache
 from typing import Any, ClassVar
 
 from aerotrack.core.boxes import Box
 from aerotrack.core.settings import extended
 from aerotrack.imaging.picture import Picture
-from aerotrack.trackers.base import TargetTracker, Tracker
+from aerotrack.trackers.base import Tracker
 from aerotrack.trackers.dcf.loop import DcfLoop
 from aerotrack.trackers.dcf.spec import DcfSpec
-from aerotrack.trackers.guard import Guarded
+from aerotrack.trackers.target_tracker import TargetTracker
 
 # The layer predicts the place itself, and always follows the scale and the aspect with filters.
 _REPLACED = "scaling", "scale_penalty", "momentum", "between_cells"
@@ -22,7 +22,7 @@ class DcfTracker(Tracker):
     """Settings that differ under the long-term layer."""
 
     def _start(self, picture: Picture, box: Box) -> TargetTracker:
-        return Guarded(picture, box, partial(DcfLoop, settings=self.settings, spec=self.spec))
+        return DcfLoop(picture, box, settings=self.settings, spec=self.spec)
 
 
 @cache

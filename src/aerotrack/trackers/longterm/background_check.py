@@ -3,7 +3,7 @@
 import math
 
 from aerotrack.core.boxes import Box
-from aerotrack.imaging.camera import Similarity
+from aerotrack.core.similarity import Similarity
 from aerotrack.imaging.picture import Picture
 
 _RENEWAL_SECONDS = 1.0

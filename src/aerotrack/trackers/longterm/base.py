@@ -4,19 +4,18 @@ from abc import abstractmethod
 from typing import Any
 
 from aerotrack.core.boxes import Box
+from aerotrack.imaging.camera import StillCamera, camera_motion_from
 from aerotrack.imaging.picture import Picture
-from aerotrack.trackers.base import TargetTracker, Tracker
-from aerotrack.trackers.guard import Guarded
+from aerotrack.trackers.base import Tracker
 from aerotrack.trackers.longterm.local_tracker import LocalTracker
 from aerotrack.trackers.longterm.loop import LongTermLoop
+from aerotrack.trackers.target_tracker import TargetTracker
 
 
 class LongTermTracker(Tracker):
     def _start(self, picture: Picture, box: Box) -> TargetTracker:
-        return Guarded(picture, box, self._loop_for)
-
-    def _loop_for(self, picture: Picture, box: Box) -> TargetTracker:
-        return LongTermLoop(picture, box, self._local_tracker(picture, box), self.settings)
+        camera = camera_motion_from(picture) if self.settings.camera_motion else StillCamera()
+        return LongTermLoop(picture, box, self._local_tracker(picture, box), camera, self.settings)
 
     @abstractmethod
     def _local_tracker(self, picture: Picture, box: Box) -> LocalTracker[Any]: ...

@@ -6,7 +6,7 @@ import numpy as np
 
 from aerotrack.core.arrays import Complexes, Floats
 from aerotrack.core.boxes import Box, overlap
-from aerotrack.imaging.camera import Similarity
+from aerotrack.core.similarity import Similarity
 from aerotrack.numerics.motion_model import MotionModel
 from aerotrack.trackers.longterm.local_tracker import View
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from aerotrack.core.boxes import Box, overlap
 from aerotrack.core.results import Result
-from aerotrack.imaging.camera import GridFlow, Similarity
+from aerotrack.core.similarity import Similarity
+from aerotrack.imaging.camera import CameraMotion
 from aerotrack.imaging.crops import context_side
 from aerotrack.imaging.picture import SAME_OBJECT, Picture
 from aerotrack.numerics.motion_model import MotionModel, centres
@@ -37,10 +38,15 @@ _MISLED = 0.15
 
 class LongTermLoop:
     def __init__(
-        self, picture: Picture, box: Box, local_tracker: LocalTracker[Any], settings: LongTermSettings
+        self,
+        picture: Picture,
+        box: Box,
+        local_tracker: LocalTracker[Any],
+        camera: CameraMotion,
+        settings: LongTermSettings,
     ) -> None:
         self._local_tracker, self._calibration, self._settings = local_tracker, local_tracker.calibration, settings
-        self._camera, self._search, self._distractors = GridFlow(picture), Search(settings.sketches), Distractors()
+        self._camera, self._search, self._distractors = camera, Search(settings.sketches), Distractors()
         self._identity = Identity(local_tracker.propose(picture, box).describe(np.array([box])).shape[1])
         self._clock = self._last_lesson = 0.0
         self._restart(picture, box, velocity=0j)
@@ -85,7 +91,7 @@ class LongTermLoop:
 
     def _predict(self, picture: Picture) -> Box:
         self._clock += picture.elapsed
-        camera = self._camera.measure(picture) if self._settings.camera_motion else Similarity()
+        camera = self._camera.measure(picture)
         for moving in (self._target, self._anchor, self._distractors, self._background_check, self._search):
             moving.predict(camera, picture.elapsed)
         self._course.predict(Similarity(), picture.elapsed)

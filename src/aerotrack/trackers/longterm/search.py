@@ -8,7 +8,7 @@ import numpy as np
 
 from aerotrack.core.arrays import Pair
 from aerotrack.core.boxes import Box
-from aerotrack.imaging.camera import Similarity
+from aerotrack.core.similarity import Similarity
 from aerotrack.imaging.picture import Picture
 from aerotrack.numerics.motion_model import MotionModel
 from aerotrack.trackers.longterm.coarse_templates import CoarseTemplates, region_size

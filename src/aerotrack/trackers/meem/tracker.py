@@ -2,7 +2,6 @@
 
 import math
 from collections import deque
-from functools import partial
 from typing import Annotated, NamedTuple
 
 import cv2
@@ -18,10 +17,10 @@ from aerotrack.core.settings import Settings, about
 from aerotrack.imaging.picture import Picture
 from aerotrack.numerics.simd import LANES
 from aerotrack.numerics.sliding import slide
-from aerotrack.trackers.base import TargetTracker, Tracker
-from aerotrack.trackers.guard import Guarded
+from aerotrack.trackers.base import Tracker
 from aerotrack.trackers.meem.svm import PrototypeSvm
 from aerotrack.trackers.meem.unary import unary_codes
+from aerotrack.trackers.target_tracker import TargetTracker
 
 _REACH = 12  # Cells that the search covers on each side, and the root of the template's area.
 _PRIOR_SIGMA, _PROMINENCE, _GIVE_UP = 15, 0.9, -0.7
@@ -149,4 +148,4 @@ class Meem(Tracker):
     settings_class = MeemSettings
 
     def _start(self, picture: Picture, box: Box) -> TargetTracker:
-        return Guarded(picture, box, partial(MeemLoop, settings=self.settings))
+        return MeemLoop(picture, box, settings=self.settings)

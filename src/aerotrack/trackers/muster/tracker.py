@@ -1,7 +1,6 @@
 """MUSTer (Hong et al., CVPR 2015): a kernel filter, overruled by a memory of key points."""
 
 import math
-from functools import partial
 from typing import Annotated
 
 from aerotrack.core.boxes import Box, overlap
@@ -9,14 +8,14 @@ from aerotrack.core.results import Result, State
 from aerotrack.core.settings import about, with_defaults
 from aerotrack.imaging.features.maps import HandCrafted
 from aerotrack.imaging.picture import Picture
-from aerotrack.trackers.base import TargetTracker, Tracker
+from aerotrack.trackers.base import Tracker
 from aerotrack.trackers.dcf.handcrafted.kcf import KernelFilter, KernelSettings
 from aerotrack.trackers.dcf.loop import DcfLoop
 from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import proportional
-from aerotrack.trackers.guard import Guarded
 from aerotrack.trackers.muster.key_point_memory import KeyPointMemory, Recall
 from aerotrack.trackers.muster.key_points import SIDE
+from aerotrack.trackers.target_tracker import TargetTracker
 
 _SHORT_TERM = DcfSpec(KernelFilter, (1.52, 0.50, 1.96), [HandCrafted(grey=False)], proportional)
 _TILE_STRIDE = 0.6 * SIDE
@@ -74,4 +73,4 @@ class Muster(Tracker):
     )  # fmt: skip
 
     def _start(self, picture: Picture, box: Box) -> TargetTracker:
-        return Guarded(picture, box, partial(MusterLoop, settings=self.settings))
+        return MusterLoop(picture, box, settings=self.settings)

@@ -12,9 +12,9 @@ from aerotrack.imaging.crops import target_chances
 from aerotrack.imaging.picture import Picture
 from aerotrack.networks.loading import Siamese
 from aerotrack.networks.weights import catalogue
-from aerotrack.trackers.base import TargetTracker
 from aerotrack.trackers.siamese.base import SiameseTracker
 from aerotrack.trackers.siamese.siamrpn import RpnLoop, RpnSettings
+from aerotrack.trackers.target_tracker import TargetTracker
 
 _SAME_OBJECT, _MOST_OBJECTS, _CLOSE_RANK = 0.2, 4, 0.8
 _SEARCH_STEP, _WIDEST_SEARCH = 256, 767
@@ -70,7 +70,7 @@ class Dasiamrpn(SiameseTracker):
         DistractorSettings, search_pixels=271, shape_penalty=0.055, window_influence=0.42, size_rate=0.295
     )
 
-    def _loop_for(self, picture: Picture, box: Box) -> TargetTracker:
+    def _start(self, picture: Picture, box: Box) -> TargetTracker:
         return DistractorLoop(picture, box, self._network, self.settings)
 
 

@@ -1,6 +1,5 @@
 """NanoTrack v3 (Honglin Chu), as published: a small Siamese network with a fixed template."""
 
-from functools import partial
 from typing import Any
 
 from aerotrack.core.arrays import Floats
@@ -10,9 +9,9 @@ from aerotrack.imaging.picture import Picture
 from aerotrack.networks.architectures.nanotrack import STRIDE, NanotrackNetwork
 from aerotrack.networks.weights.catalogue import NANOTRACK
 from aerotrack.networks.weights.store import verified_folder
-from aerotrack.trackers.base import TargetTracker, Tracker
-from aerotrack.trackers.guard import Guarded
+from aerotrack.trackers.base import Tracker
 from aerotrack.trackers.siamese.proposals import ProposalLoop, ProposalSettings
+from aerotrack.trackers.target_tracker import TargetTracker
 
 SEARCH_PIXELS = 255
 
@@ -39,4 +38,4 @@ class Nanotrack(Tracker):
         self._network = NanotrackNetwork(verified_folder(NANOTRACK))
 
     def _start(self, picture: Picture, box: Box) -> TargetTracker:
-        return Guarded(picture, box, partial(NanotrackLoop, network=self._network, settings=self.settings))
+        return NanotrackLoop(picture, box, network=self._network, settings=self.settings)

@@ -15,8 +15,8 @@ from aerotrack.imaging.picture import Picture
 from aerotrack.networks.extra import Device
 from aerotrack.networks.loading import Siamese
 from aerotrack.networks.weights import catalogue
-from aerotrack.trackers.base import TargetTracker
 from aerotrack.trackers.siamese.base import SiameseTracker
+from aerotrack.trackers.target_tracker import TargetTracker
 
 _STRIDE, _SEARCH_MARGIN, _UPSAMPLING = 8, 128, 16
 
@@ -84,7 +84,7 @@ class SiamfcLoop(ResponseLoop):
 class Siamfc(SiameseTracker):
     name, checkpoint, settings_class = "siamfc", catalogue.SIAMFC, with_defaults(ResponseSettings)
 
-    def _loop_for(self, picture: Picture, box: Box) -> TargetTracker:
+    def _start(self, picture: Picture, box: Box) -> TargetTracker:
         return SiamfcLoop(picture, box, self._network, self.settings, self.checkpoint.template_pixels)
 
 

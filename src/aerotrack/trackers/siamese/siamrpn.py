@@ -11,9 +11,9 @@ from aerotrack.imaging.picture import Picture
 from aerotrack.networks.extra import Device
 from aerotrack.networks.loading import Siamese
 from aerotrack.networks.weights import catalogue
-from aerotrack.trackers.base import TargetTracker
 from aerotrack.trackers.siamese.base import SiameseTracker
 from aerotrack.trackers.siamese.proposals import ProposalLoop, ProposalSettings
+from aerotrack.trackers.target_tracker import TargetTracker
 
 _STRIDE = 8
 
@@ -44,7 +44,7 @@ class Siamrpn(SiameseTracker):
         RpnSettings, search_pixels=287, shape_penalty=0.16, window_influence=0.4, size_rate=0.3
     )
 
-    def _loop_for(self, picture: Picture, box: Box) -> TargetTracker:
+    def _start(self, picture: Picture, box: Box) -> TargetTracker:
         return RpnLoop(picture, box, self._network, self.settings)
 
 

@@ -1,7 +1,6 @@
 """TADT (Li, Ma, Wu, He and Yang, CVPR 2019): a fixed template, in the channels of a backbone that suit the target."""
 
 import math
-from functools import partial
 from typing import Annotated, Any
 
 import cv2
@@ -15,10 +14,10 @@ from aerotrack.imaging.features.maps import FeatureMap, centred, odd
 from aerotrack.imaging.picture import Picture
 from aerotrack.networks.extra import BackboneName, needing_the_extra
 from aerotrack.numerics.sliding import slide
-from aerotrack.trackers.base import TargetTracker, Tracker
-from aerotrack.trackers.guard import Guarded
+from aerotrack.trackers.base import Tracker
 from aerotrack.trackers.siamese.siamfc import ResponseLoop, ResponseSettings
 from aerotrack.trackers.siamese.tadt_channels import chosen_channels
+from aerotrack.trackers.target_tracker import TargetTracker
 
 _KEPT = {4: 0.3, 8: 0.3, 16: 0.2}  # The share of channels, by stride.
 _THIN_TARGET_ROOM = 1.6
@@ -90,4 +89,4 @@ class Tadt(Tracker):
         self._backbone = Backbone(self.settings.backbone, self.settings.device)
 
     def _start(self, picture: Picture, box: Box) -> TargetTracker:
-        return Guarded(picture, box, partial(TadtLoop, backbone=self._backbone, settings=self.settings))
+        return TadtLoop(picture, box, backbone=self._backbone, settings=self.settings)
