@@ -20,7 +20,7 @@ from aerotrack.detectors.detections import DetectionFile
 from aerotrack.evaluation.experiments import read_experiment
 from aerotrack.io.exports.csv_file import SavedTrack
 from aerotrack.io.mark_files import read_marks
-from aerotrack.io.numbers import read_boxes
+from aerotrack.io.tables.boxes import read_boxes
 from aerotrack.io.sources.moments import parse_moment
 from aerotrack.mot.settings import ScanSettings
 from aerotrack.pipeline.batches import _read_manifest

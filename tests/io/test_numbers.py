@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aerotrack.core.errors import InputError
-from aerotrack.io.numbers import read_boxes
+from aerotrack.io.tables.boxes import read_boxes
 
 CLEAN = "1012.5,20,30,40\nNaN,NaN,NaN,NaN\n-3,21.25,31,41\n"
 BOXES = [[1012.5, 20, 30, 40], [np.nan] * 4, [-3, 21.25, 31, 41]]

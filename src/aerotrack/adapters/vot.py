@@ -14,20 +14,30 @@ Status = tuple[tuple[float, ...], dict[str, float]]
 
 
 class Tracker:
-    """`arg_tracker` in trackers.ini names the tracker, and any other `arg_` is one of its settings."""
+    """One of aerotrack's trackers, for the VOT toolkit.
+
+    Parameters
+    ----------
+    tracker : str
+        As `aerotrack.create` takes it. In trackers.ini it is ``arg_tracker``.
+    **settings
+        That tracker's. In trackers.ini each has ``arg_`` before its name.
+    """
 
     def __init__(self, tracker: str = DEFAULT, **settings: Any) -> None:
         self._tracker = create(tracker, **settings)
 
     def init(self, frame: str, new: tuple[Any, dict[str, Any]]) -> Status:
+        """Start afresh, on an image's path and a region with its properties. Return the box and its confidence."""
         return _status(self._tracker.init(read_image(Path(frame)), _bounds(new[0])))
 
     def update(self, frame: str) -> Status:
+        """Return the box and its confidence in the next image, given by its path."""
         return _status(self._tracker.update(read_image(Path(frame))))
 
 
 def _bounds(region: Any) -> tuple[float, ...]:
-    """Of a rectangle, a polygon's points or a mask."""
+    """Return the box round a rectangle, a polygon's points or a mask."""
     if isinstance(region, tuple):
         return region
     if isinstance(region, list):

@@ -3,7 +3,6 @@
 import io
 import logging
 import os
-import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +13,7 @@ import aerotrack
 from aerotrack.cli import batch, demo, evaluate, export, listing, mavlink, models, scan, studio, track
 from aerotrack.cli.console import say
 from aerotrack.core.errors import AerotrackError
+from aerotrack.core.interrupts import stop_on_signals
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(track.track)
@@ -44,14 +44,19 @@ def _root(
 
 
 def main() -> None:
+    """Run the command. Every expected error ends as one message, with status 1."""
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # Patches are too small to share out.
     logging.basicConfig(format="%(message)s")
+    logging.raiseExceptions = False  # The terminal may be gone.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # As files are written.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Close outputs, as after Ctrl-C.
+    stop_on_signals()
     sys.path.append(str(Path.cwd()))  # For module:Class. Last, so that nothing there shadows a library.
     try:
         app(prog_name="aerotrack")
     except (AerotrackError, OSError) as error:
         say(f"Error: {error}", style="red")
+        sys.exit(1)
+    except MemoryError:
+        say("Error: the memory ran out. Try fewer targets or jobs, or smaller frames.", style="red")
         sys.exit(1)

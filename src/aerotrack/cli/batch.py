@@ -29,16 +29,17 @@ def batch(
     overwrite: Overwrite = False,
 ) -> None:
     """Track many videos, on all cores or on a cluster."""
-    from aerotrack import batches
+    from aerotrack.pipeline import batches
     from aerotrack.trackers.registry import create
 
-    name, settings = announced(tracker), parse_assignments(assignments)
+    name = announced(tracker)
+    settings = parse_assignments(assignments)
     create(name, **settings)  # Refuses a setting that would pass for one of batch's own arguments.
     with progress_bar("Tracking") as advance:
         outcome = batches.batch(
             manifest, output, name, both_ways=both_ways, jobs=jobs, scheduler=scheduler, overwrite=overwrite,
             progress=advance, **settings,
-        )  # fmt: skip
+        )
     for source, cause in outcome.failures.items():
         say(f"Failed: {source}: {cause}", style="red")
     counts = f"{len(outcome.computed)} tracked, {len(outcome.reused)} reused, {len(outcome.failures)} failed"

@@ -2,20 +2,32 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TypeVar
+from contextlib import contextmanager, suppress
+from typing import TextIO, TypeVar
 
 import typer
 from rich.console import Console
 
 Item = TypeVar("Item")
 
+# The exit status after Ctrl-C, as shells give it.
+INTERRUPTED = 130
+_UNFOLDED_WIDTH = 1000
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    """A standard stream is None when it was closed before the command began."""
+    return stream is not None and stream.isatty()
+
 
 def say(text: str, style: str | None = None) -> None:
-    Console(stderr=True).print(text, style=style, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    """Tell the user something. If the terminal is gone, the work of closing the outputs goes on."""
+    with suppress(OSError):
+        Console(stderr=True).print(text, style=style, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
+    """In a pipe, no cell is folded."""
     from rich import box
     from rich.table import Column, Table
 
@@ -25,7 +37,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: s
     )
     for row in rows:
         table.add_row(*map(str, row))
-    Console(markup=False, emoji=False, width=None if sys.stdout.isatty() else 1000).print(table)
+    Console(markup=False, emoji=False, width=None if is_terminal(sys.stdout) else _UNFOLDED_WIDTH).print(table)
 
 
 @contextmanager
@@ -35,14 +47,15 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int | None], None]]:
 
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    hidden, shared_screen = not console.is_terminal, sys.stdout.isatty()
+    hidden = not console.is_terminal
+    shared_screen = is_terminal(sys.stdout)
     try:
         with Progress(*columns, console=console, transient=True, disable=hidden, redirect_stdout=shared_screen) as bar:
             task = bar.add_task(title, total=None)
             yield lambda done, total: bar.update(task, completed=done, total=total)
     except KeyboardInterrupt:
         say("Interrupted. What was finished is saved.")
-        raise typer.Exit(130) from None
+        raise typer.Exit(INTERRUPTED) from None
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """`aerotrack demo`."""
 
+from itertools import chain, count
 from pathlib import Path
 from typing import Annotated
 
@@ -18,25 +19,28 @@ def demo(
     overwrite: Overwrite = False,
 ) -> None:
     """Generate an aerial scene, track a car through it, and print the score."""
-    from itertools import count
-
+    from aerotrack.core.tracks import Tracks
     from aerotrack.evaluation.protocols import PROTOCOLS
-    from aerotrack.io.exports.sinks import BoxList, record
-    from aerotrack.io.outputs import check_outputs
-    from aerotrack.io.renders.encoder import check_video_name
-    from aerotrack.io.renders.overlay import Rendering
+    from aerotrack.io.exports.recording import record
+    from aerotrack.io.exports.request import Request
     from aerotrack.io.sources.scene import Scene
     from aerotrack.pipeline.tracking import follow
     from aerotrack.trackers.registry import create
 
-    names = (Path(f"aerotrack-demo{f'-{n}' if n > 1 else ''}.mp4") for n in count(1))
-    video = output or next(name for name in names if overwrite or not name.exists())
-    check_video_name(video)
-    check_outputs([video], overwrite=overwrite)
-    scene, boxes = Scene(size=(960, 540), car_length=56), BoxList()
+    video = output or _first_free_name(overwrite)
+    request = Request([], render=video, overwrite=overwrite)
+    request.check()
+    scene = Scene(size=(960, 540), car_length=56)
     chosen = create(announced(tracker), **parse_assignments(assignments))
+    tracks = Tracks()
     with progress(follow(scene, scene.box(0), chosen), scene.length, "Tracking") as steps:
-        record(steps, [lambda: Rendering(video, scene.fps), lambda: boxes], lambda done: say(f"{chosen.name}: {done}"))
-    curves = PROTOCOLS["official"].curves(boxes, [scene.box(number) for number in range(scene.length)])
+        record(tracks.keeping(steps), request, scene.fps, report=lambda summary: say(f"{chosen.name}: {summary}"))
+    truth = [scene.box(number) for number in range(scene.length)]
+    curves = PROTOCOLS["official"].curves(tracks["box"], truth)
     say(f"Wrote {video}")
     print(f"Success AUC {curves.auc:.3f}, precision at 20 px {curves.precision:.3f} (official protocol)")
+
+
+def _first_free_name(overwrite: bool) -> Path:
+    names = chain(["aerotrack-demo.mp4"], (f"aerotrack-demo-{number}.mp4" for number in count(2)))
+    return next(path for path in map(Path, names) if overwrite or not path.exists())

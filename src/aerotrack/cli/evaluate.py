@@ -40,7 +40,8 @@ def bench(
     from aerotrack.evaluation.scoring import checked_protocol
     from aerotrack.evaluation.stored_run import score_run
 
-    settings, protocol = parse_assignments(assignments), checked_protocol(protocol)
+    settings = parse_assignments(assignments)
+    protocol = checked_protocol(protocol)
     if settings and not trackers:
         raise InputError("--set applies to the trackers named with --tracker. An experiment holds its own settings.")
     suffix = "".join(f" {key}={value}" for key, value in settings.items())
@@ -49,7 +50,7 @@ def bench(
         outcome = running.bench(
             *datasets, output=output, trackers=variants, experiment=experiment, sequences=parse_names(sequences),
             annotations=annotations, starts=starts, jobs=jobs, scheduler=scheduler, progress=advance,
-        )  # fmt: skip
+        )
     for failure in dict.fromkeys(outcome.failures):
         say(f"Failed: {failure}", style="red")
     for standings in score_run(output, protocol, []):
@@ -85,7 +86,10 @@ def score(
     from aerotrack.evaluation.reporting import tables
 
     _show(tables.overall(scores), *tables.long_term(scores))
-    _show(*(tables.by_attribute(scores) if by_attribute else []), *(tables.by_sequence(scores) if by_sequence else []))
+    if by_attribute:
+        _show(*tables.by_attribute(scores))
+    if by_sequence:
+        _show(*tables.by_sequence(scores))
 
 
 def report(

@@ -10,6 +10,8 @@ from aerotrack.cli.console import progress, say
 from aerotrack.cli.options import Overwrite, parse_numbers
 from aerotrack.core.errors import InputError
 
+_LONGEST_SIDE = 2**16
+
 
 def export(
     track: Annotated[Path, typer.Argument(help="A CSV that track wrote.")],
@@ -26,35 +28,46 @@ def export(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a saved track in other formats, or as video."""
-    from aerotrack.io.exports.csv_file import SavedTrack, with_images
-    from aerotrack.io.exports.jsonl import checked_fov
+    from aerotrack.core.frames import blank_image
+    from aerotrack.io.exports.recording import record
     from aerotrack.io.exports.request import Request
-    from aerotrack.io.exports.sinks import record
+    from aerotrack.io.saved_tracks import check_fit, read_tracks, with_frames
     from aerotrack.io.sources.opening import open_recording
     from aerotrack.io.sources.source import DEFAULT_FPS
 
+    recording = open_recording(source, fps) if source else None
     only_video = (render or close_up) and not (output or output_format or exports)
-    wanted = [] if only_video else writing.parse_exports(output, output_format, exports)
-    request = Request(wanted, render, close_up, None, images, checked_fov(writing.parse_fov(fov)))
-    if not source and (request.needs_pixels or (request.needs_size and not size)):
-        raise InputError(f"These outputs need --source{'' if request.needs_pixels else ', or --size WxH'}.")
-    frames = open_recording(source, fps) if source else None
-    width, height = next(iter(frames)).image.shape[1::-1] if frames else _parse_size(size)
-    saved = SavedTrack(track)
-    request.check([track, *(frames.files if frames else ())], overwrite)
-    blanks = saved.steps((width, height))
-    with progress(
-        with_images(blanks, frames) if frames and request.needs_pixels else blanks, saved.length, "Writing"
-    ) as steps:
-        record(steps, request.openers(frames.fps, frames.length) if frames else request.openers(DEFAULT_FPS, None))
-    if request.paths:
-        say(f"Wrote {', '.join(map(str, request.paths))}")
+    request = Request(
+        [] if only_video else writing.parse_exports(output, output_format, exports),
+        render,
+        close_up,
+        images=images,
+        fov=writing.parse_fov(fov),
+        overwrite=overwrite,
+        inputs=[track, *(recording.files if recording else ())],
+    )
+    if not source and request.needs_pixels:
+        raise InputError("These outputs need --source.")
+    if not source and request.needs_size and not size:
+        raise InputError("These outputs need --source, or --size WxH.")
+    frame_size = next(iter(recording)).size if recording else _parse_size(size)
+    tracks = read_tracks(track)
+    request.check()
+    if source or size:
+        check_fit(tracks, frame_size, recording)
+    steps = tracks.steps(blank_image(frame_size))
+    if recording and request.needs_pixels:
+        steps = with_frames(steps, recording)
+    with progress(steps, len(set(tracks["frame"].tolist())), "Writing") as counted:
+        record(counted, request, recording.fps if recording else DEFAULT_FPS, recording)
+    writing.say_written(request)
 
 
 def _parse_size(text: str | None) -> tuple[int, int]:
+    """Zeros, if none is given."""
     if text is None:
         return 0, 0
     width, height = parse_numbers("--size", text.lower().replace("x", ","), "two numbers, as WxH", 2)
-    if not all(1 <= side <= 2**16 and side % 1 == 0 for side in (width, height)):
+    if not all(1 <= side <= _LONGEST_SIDE and side.is_integer() for side in (width, height)):
         raise InputError(f"--size takes whole numbers of pixels, not {text!r}.")
     return int(width), int(height)

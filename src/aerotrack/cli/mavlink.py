@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from aerotrack.cli.console import say
+from aerotrack.cli.console import INTERRUPTED, say
 from aerotrack.cli.options import Assignments, GiveUp, SourceName, Timeout, TrackerName, announced, parse_assignments
 from aerotrack.core.errors import InputError
 from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
@@ -45,4 +45,4 @@ def mavlink(
         try:
             TrackingCamera(link, Pursuit(live, new_tracker)).serve()
         except KeyboardInterrupt:
-            raise typer.Exit(130) from None
+            raise typer.Exit(INTERRUPTED) from None

@@ -1,11 +1,14 @@
 """`aerotrack models`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from aerotrack.cli.console import progress_bar, say, show_table
+
+if TYPE_CHECKING:
+    from aerotrack.networks.weights.catalogue import Checkpoint, Model
 
 app = typer.Typer(no_args_is_help=True, help="Show and install trained weights.")
 Name = Annotated[str, typer.Argument(help="A model, or a tracker that uses it.")]
@@ -14,29 +17,28 @@ Name = Annotated[str, typer.Argument(help="A model, or a tracker that uses it.")
 @app.command("list")
 def list_models() -> None:
     """Show each model, and where it is."""
-    from aerotrack.core.errors import ModelError
     from aerotrack.networks.weights.catalogue import CHECKPOINTS, MODELS
-    from aerotrack.networks.weights.store import find, remedy, verified_folder
 
     rows = []
     for model in MODELS:
-        try:
-            status = f"installed in {verified_folder(model)}" if find(model) else f"not installed. {remedy(model)}"
-        except ModelError as error:
-            status = str(error)
-        rows.append(
-            (model.name, f"{sum(file.size for file in model.files) / 1e6:.1f}", ", ".join(model.used_by), status)
-        )
-    for each in CHECKPOINTS:
-        rows.append(
-            (
-                each.name,
-                "",
-                each.used_by[0],
-                f"installed in {find(each)}" if find(each) else f"not installed. {remedy(each)}",
-            )
-        )
+        megabytes = sum(file.size for file in model.files) / 1e6
+        rows.append((model.name, f"{megabytes:.1f}", ", ".join(model.used_by), _status(model)))
+    rows += [(checkpoint.name, "", checkpoint.used_by[0], _status(checkpoint)) for checkpoint in CHECKPOINTS]
     show_table(["Model", "MB", "Used by", "Status"], rows)
+
+
+def _status(model: "Model | Checkpoint") -> str:
+    from aerotrack.core.errors import ModelError
+    from aerotrack.networks.weights.catalogue import Model
+    from aerotrack.networks.weights.store import find, remedy, verified_folder
+
+    folder = find(model)
+    if folder is None:
+        return f"not installed. {remedy(model)}"
+    try:
+        return f"installed in {verified_folder(model) if isinstance(model, Model) else folder}"
+    except ModelError as error:
+        return str(error)
 
 
 @app.command()

@@ -33,12 +33,15 @@ def announced(name: str) -> str:
 
     chosen = resolved(name)
     if chosen != name:
-        better = " For the more accurate nanotrack-lt, run: aerotrack models pull nanotrack-v3"
-        say(f"auto chose {chosen}.{better if chosen == FALLBACK else ''}")
+        message = f"auto chose {chosen}."
+        if chosen == FALLBACK:
+            message += " For the more accurate nanotrack-lt, run: aerotrack models pull nanotrack-v3"
+        say(message)
     return chosen
 
 
 def parse_numbers(option: str, text: str, form: str, *counts: int) -> tuple[float, ...]:
+    """So many numbers as one of the `counts`, in any brackets. `form` says in words what is wanted."""
     try:
         numbers = tuple(float(part) for part in re.split(r"\s*[,;]\s*|\s+", text.strip("()[] \t\r\n")))
     except ValueError:
@@ -49,6 +52,7 @@ def parse_numbers(option: str, text: str, form: str, *counts: int) -> tuple[floa
 
 
 def parse_assignments(assignments: list[str] | None) -> dict[str, str]:
+    """The values of --set, by name. They stay text until the tracker says what types it wants."""
     settings = {}
     for assignment in assignments or []:
         key, equals, value = assignment.partition("=")
@@ -59,4 +63,8 @@ def parse_assignments(assignments: list[str] | None) -> dict[str, str]:
 
 
 def parse_names(lists: list[str] | None) -> list[str] | None:
-    return [name.strip() for text in lists for name in re.split("[,;]", text) if name.strip()] if lists else None
+    """The names in an option that may be repeated, and may list several each time."""
+    if not lists:
+        return None
+    names = (name.strip() for text in lists for name in re.split("[,;]", text))
+    return [name for name in names if name]

@@ -6,14 +6,15 @@ from typing import Annotated
 import typer
 
 from aerotrack.cli import options, writing
-from aerotrack.cli.console import progress, say
+from aerotrack.cli.console import progress
+from aerotrack.detectors.registry import DETECTORS
 from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
 
 
 def scan(
     source: options.SourceName,
     detector: Annotated[
-        str, typer.Option(metavar="NAME", help="rlcm or motion. Without it, rlcm for grey video and motion for colour.")
+        str, typer.Option(metavar="NAME", help=f"{', '.join(DETECTORS)}. auto is rlcm for thermal video, else motion.")
     ] = "auto",
     detections: Annotated[Path | None, typer.Option(help="Your own, as MOTChallenge or VisDrone text.")] = None,
     ignore: Annotated[
@@ -38,9 +39,7 @@ def scan(
 ) -> None:
     """Find and follow every small target, with no first box."""
     from aerotrack.core.settings import build_settings
-    from aerotrack.io.exports.jsonl import checked_fov
     from aerotrack.io.exports.request import Request
-    from aerotrack.io.exports.sinks import record
     from aerotrack.io.sources.live import LiveSource
     from aerotrack.io.sources.opening import open_source
     from aerotrack.mot.scanner import Scanner
@@ -48,18 +47,18 @@ def scan(
     from aerotrack.pipeline.scanning import scan_steps
 
     frames = open_source(source, fps, timeout, give_up)
-    wanted = writing.parse_exports(output, output_format, exports, live=isinstance(frames, LiveSource))
-    request = Request(wanted, render, images=images, fov=checked_fov(writing.parse_fov(fov)))
-    request.check([*frames.files, *(path for path in (detections, ignore) if path and path.is_file())], overwrite)
+    request = Request(
+        writing.parse_exports(output, output_format, exports, live=isinstance(frames, LiveSource)),
+        render,
+        images=images,
+        fov=writing.parse_fov(fov),
+        overwrite=overwrite,
+        inputs=writing.inputs(frames, detections, ignore),
+    )
+    request.check()
     settings = options.parse_assignments(assignments)
     build_settings(ScanSettings, settings)  # Refuses a name that would be taken for one of the arguments below.
     scanner = Scanner(detector, ignore, **settings)
     steps = scan_steps(frames, scanner, detections, deblur, start, end)
     with progress(steps, None if start or end else frames.length, "Scanning") as counted:
-        record(
-            counted,
-            request.openers(frames.fps, frames.length),
-            lambda summary: say(f"{detections or scanner.detector}: {summary}"),
-        )
-    if request.paths:
-        say(f"Wrote {', '.join(map(str, request.paths))}")
+        writing.write(counted, request, frames, name=lambda: str(detections or scanner.detector))

@@ -5,11 +5,12 @@ import sys
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import typer
 
 from aerotrack.cli import options, writing
-from aerotrack.cli.console import say
+from aerotrack.cli.console import is_terminal, say
 from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
 
 
@@ -37,13 +38,14 @@ def studio(
 
     def announce(address: str) -> None:
         print(address, flush=True)
-        number = address.split(":")[2].split("/")[0]
+        number = urlsplit(address).port
         say(f"Open that address; Ctrl-C stops. From elsewhere, run: ssh -L {number}:127.0.0.1:{number} HOST")
         has_display = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-        if browser and has_display and sys.stdout.isatty():
+        if browser and has_display and is_terminal(sys.stdout):
             webbrowser.open(address)
 
-    frames, settings = open_source(source, fps, timeout, give_up), options.parse_assignments(assignments)
+    frames = open_source(source, fps, timeout, give_up)
+    settings = options.parse_assignments(assignments)
     session: Session | LiveSession
     if isinstance(frames, LiveSource):
         session = LiveSession(frames, tracker, settings)

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from aerotrack.cli import writing
-from aerotrack.cli.console import progress, say
+from aerotrack.cli.console import is_terminal, progress, say
 from aerotrack.cli.options import (
     Assignments,
     BothWays,
@@ -60,9 +60,7 @@ def track(
     overwrite: Overwrite = False,
 ) -> None:
     """Follow targets through a video or a live stream."""
-    from aerotrack.io.exports.jsonl import checked_fov
     from aerotrack.io.exports.request import Request
-    from aerotrack.io.exports.sinks import record
     from aerotrack.io.sources.live import LiveSource
     from aerotrack.io.sources.opening import open_source
     from aerotrack.pipeline.plans import plan
@@ -71,20 +69,28 @@ def track(
     boxes = [parse_numbers("--box", text, "four numbers, as X,Y,W,H", 4) for text in box or []]
     points = [parse_numbers("--point", text, "two numbers, as X,Y", 2) for text in point or []]
     frames = open_source(source, fps, timeout, give_up)
-    if not (boxes or points or targets) and sys.stderr.isatty():
+    if not (boxes or points or targets) and is_terminal(sys.stderr):
         shown = "SOURCE" if "://" in source else shlex.quote(source)  # An address may hold a password.
         say(f"To draw the box on a page, run: aerotrack studio {shown}")
-    wanted = writing.parse_exports(output, output_format, exports, live=isinstance(frames, LiveSource))
-    request = Request(wanted, render, close_up, diagnostics, images, checked_fov(writing.parse_fov(fov)))
-    request.check([*frames.files, *filter(Path.is_file, [targets] if targets else [])], overwrite)
+    request = Request(
+        writing.parse_exports(output, output_format, exports, live=isinstance(frames, LiveSource)),
+        render,
+        close_up,
+        diagnostics,
+        images,
+        writing.parse_fov(fov),
+        overwrite,
+        writing.inputs(frames, targets),
+    )
+    request.check()
     planned = plan(
         frames, boxes or None, points or None, label or "", targets, start, end, at, both_ways, deblur, independent
     )
-    new_tracker = partial(create, announced(tracker), **parse_assignments(assignments))
-    name = new_tracker().name  # Any compiling is over before the first frame is read.
-    from aerotrack.pipeline.tracking import run
 
-    with progress(run(planned, new_tracker, request.needs_pixels), planned.length, "Tracking") as steps:
-        record(steps, request.openers(frames.fps, frames.length), lambda summary: say(f"{name}: {summary}"))
-    if request.paths:
-        say(f"Wrote {', '.join(map(str, request.paths))}")
+    # Kernels load from here on, so any slip above was refused quickly. They are ready before the first frame is read.
+    from aerotrack.pipeline.tracking import carry_out
+
+    new_tracker = partial(create, announced(tracker), **parse_assignments(assignments))
+    name = new_tracker().name
+    with progress(carry_out(planned, new_tracker, request.needs_pixels), planned.length, "Tracking") as steps:
+        writing.write(steps, request, frames, name=lambda: name)

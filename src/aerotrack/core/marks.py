@@ -1,7 +1,8 @@
 """What a user says about a target in one frame."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import pairwise
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,10 +53,11 @@ class Mark(NamedTuple):
         return self.box is None and self.point is None
 
 
-def first_marks(frame: int, boxes: Any, points: Any, labels: str | Sequence[str]) -> list[Mark]:
+def first_marks(frame: int, boxes: Any, points: Any, labels: Any) -> list[Mark]:
     """Make a mark of each box and each point, with ids from 1. Each argument is one item or several."""
     places = [{"box": box} for box in _several(boxes)] + [{"point": point} for point in _several(points)]
-    names = [labels] if isinstance(labels, str) else list(labels) or [""]
+    is_one_label = isinstance(labels, str) or not isinstance(labels, Iterable)
+    names = [labels] if is_one_label else list(labels) or [""]
     if len(names) == 1:
         names *= len(places)
     if len(names) != len(places):
@@ -65,8 +67,10 @@ def first_marks(frame: int, boxes: Any, points: Any, labels: str | Sequence[str]
 
 def checked_marks(marks: Iterable[Mark]) -> list[Mark]:
     """Return the marks in the order of frames, from each id's first box on, and with its label on every one."""
-    ordered = sorted(marks, key=lambda mark: (mark.frame, mark.id))
-    _check_numbers(ordered)
+    ordered = sorted(map(_well_formed, marks), key=lambda mark: (mark.frame, mark.id))
+    for before, mark in pairwise(ordered):
+        if (before.frame, before.id) == (mark.frame, mark.id):
+            raise InputError(f"Target {mark.id} is marked twice in frame {mark.frame}.")
     labels = _labels_by_id(ordered)
     started = set()
     kept = []
@@ -84,13 +88,15 @@ def checked_marks(marks: Iterable[Mark]) -> list[Mark]:
     return kept
 
 
-def _check_numbers(ordered: list[Mark]) -> None:
-    for mark in ordered:
-        if not (0 <= mark.frame <= LARGEST_COUNT and 0 <= mark.id <= LARGEST_COUNT):
-            raise InputError(f"Frames and ids count from 0, so there is no target {mark.id} in frame {mark.frame}.")
-    for before, mark in pairwise(ordered):
-        if (before.frame, before.id) == (mark.frame, mark.id):
-            raise InputError(f"Target {mark.id} is marked twice in frame {mark.frame}.")
+def _well_formed(mark: Mark) -> Mark:
+    """Return it with whole numbers and a label that is text, as when a class's number was given."""
+    if not isinstance(mark, Mark):
+        raise InputError(f"Targets are a file, or a list of aerotrack.Mark, and not of {type(mark).__name__}.")
+    for number in (mark.frame, mark.id):
+        if not (isinstance(number, Real) and 0 <= number <= LARGEST_COUNT and number % 1 == 0):
+            raise InputError(f"Frames and ids count from 0, so there is no target {mark.id!r} in frame {mark.frame!r}.")
+    label = "" if mark.label is None else str(mark.label)
+    return mark._replace(frame=int(mark.frame), id=int(mark.id), label=label)
 
 
 def _labels_by_id(marks: list[Mark]) -> dict[int, str]:

@@ -134,6 +134,8 @@ class Result:
         Gives an `Insight`. It holds much memory, so it is there only while the tracker's `explaining` is set.
     extras : mapping of str to float
         The values of a track's optional columns, by name. One that is unknown is left out.
+    absent : bool
+        True where a person marked the target as not in view. Its state is then lost, and that is no failure.
     """
 
     box: Box
@@ -143,3 +145,9 @@ class Result:
     mask: Mask | None = field(default=None, repr=False, compare=False)
     insight: Callable[[], Insight] | None = field(default=None, repr=False, compare=False)
     extras: Mapping[str, float] = field(default_factory=dict, repr=False)
+    absent: bool = field(default=False, repr=False)
+
+
+def absent_from(box: Box) -> Result:
+    """Return the result of a target that is marked absent, and was last in this box."""
+    return Result(box, 0.0, State.LOST, absent=True)

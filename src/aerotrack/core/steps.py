@@ -1,10 +1,12 @@
 """What a run yields: for each frame, the targets in it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 from aerotrack.core.arrays import Image
+from aerotrack.core.classes import ClassNumbers
+from aerotrack.core.errors import InputError
 from aerotrack.core.frames import Frame
 from aerotrack.core.results import Result, State
 
@@ -43,6 +45,8 @@ class Step:
         The optional columns that this run fills, in each result's `extras`.
     filler : bool
         True for a frame of which a saved track says nothing. Videos show it, and annotations must not call it empty.
+    classes : ClassNumbers
+        Numbers for the labels. A run's steps share it, so that a class has one number throughout.
     """
 
     source_frame: Frame
@@ -50,6 +54,7 @@ class Step:
     dropped: int = 0
     columns: tuple[str, ...] = ()
     filler: bool = False
+    classes: ClassNumbers = field(default_factory=ClassNumbers, compare=False)
 
     @property
     def frame(self) -> int:
@@ -73,7 +78,9 @@ class Step:
 
     @property
     def result(self) -> Result:
-        """The first target's result."""
+        """The first target's result. In a frame that has no target, asking for it is an `AerotrackError`."""
+        if not self.targets:
+            raise InputError(f"Frame {self.frame} has no target, and so no result. Look at step.targets first.")
         return self.targets[0].result
 
     @property

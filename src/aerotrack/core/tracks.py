@@ -24,6 +24,7 @@ class OptionalColumn(NamedTuple):
 
 
 OPTIONAL_COLUMNS = {
+    "class_id": OptionalColumn("The number that a detector gave to the class which the label names", decimals=0),
     "angle": OptionalColumn("Degrees by which the object is turned in the picture, clockwise", decimals=2),
     "latitude": OptionalColumn("Of the point where the object meets the ground, in degrees north", decimals=7),
     "longitude": OptionalColumn("Of the same point, in degrees east", decimals=7),
@@ -47,6 +48,7 @@ _STANDARD_COLUMNS = {
     "box": _Storage((np.float64, 4), math.nan),
     "confidence": _Storage(np.float64, 1.0),
     "state": _Storage(np.int8, 0),  # Its place in `STATES`.
+    "absent": _Storage(np.bool_, False),
     "mask": _Storage(object, None),  # Packed.
 }
 # Each of a tracker's diagnostics gets a column, named with this in front.
@@ -56,7 +58,7 @@ _CHUNK_ROWS = 4096
 
 
 class Tracks:
-    """Results in columns: frame, time, id, label, box, confidence, state, mask, the signals, and optional numbers.
+    """Results in columns: frame, time, id, label, box, confidence, state, absent, mask, signals, optional numbers.
 
     A column takes memory only once it has a value. Rows stay in the order in which they were added.
 
@@ -97,6 +99,12 @@ class Tracks:
         for target in step.targets:
             self.append(step.frame, step.time, target)
 
+    def keeping(self, steps: Iterable[Step]) -> Iterator[Step]:
+        """Pass the steps on, and add each on its way."""
+        for step in steps:
+            self.add(step)
+            yield step
+
     def append(self, frame: int, time: float, target: Target) -> None:
         """Add one row."""
         if self._length == self._capacity:
@@ -118,14 +126,15 @@ class Tracks:
 
     def targets(self, rows: Indices) -> list[Target]:
         """Return these rows as they were added, but for their insight."""
-        names = "id", "label", "box", "confidence", "state", "mask"
+        names = "id", "label", "box", "confidence", "state", "absent", "mask"
         cells = zip(*(self._cells(name, rows) for name in names), strict=True)
         signals = self._named_numbers([name for name in self._columns if name.startswith(_SIGNAL)], rows)
         extras = self._named_numbers(self.optional_columns, rows)
         targets = []
-        for (key, label, box, confidence, state, mask), signal, extra in zip(cells, signals, extras, strict=True):
+        for row, signal, extra in zip(cells, signals, extras, strict=True):
+            key, label, box, confidence, state, absent, mask = row
             unpacked = None if mask is None else Mask.unpacked(mask)
-            result = Result(Box(*box), confidence, STATES[state], signal, unpacked, extras=extra)
+            result = Result(Box(*box), confidence, STATES[state], signal, unpacked, extras=extra, absent=absent)
             targets.append(Target(key, label, result))
         return targets
 
@@ -173,6 +182,8 @@ def _cells_of(target: Target) -> dict[str, Any]:
         "state": STATES.index(result.state),
         **result.extras,
     }
+    if result.absent:
+        cells["absent"] = True
     if result.mask is not None:
         cells["mask"] = result.mask.packed()
     for name, value in result.diagnostics.items():

@@ -8,7 +8,8 @@ import numpy as np
 from aerotrack.core.arrays import Floats
 from aerotrack.core.errors import InputError
 from aerotrack.datasets.model import Dataset, Footage, Sequence, entries, entry, subfolders
-from aerotrack.io.numbers import read_boxes, read_table
+from aerotrack.io.numbers import read_table
+from aerotrack.io.tables.boxes import read_boxes
 from aerotrack.io.text import read_text
 
 _OTB_FIRST_IMAGES = {"David": 300, "Football1": 1, "Freeman3": 1, "Freeman4": 1, "Diving": 1}

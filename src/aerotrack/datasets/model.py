@@ -11,7 +11,8 @@ import numpy as np
 
 from aerotrack.core.arrays import Floats
 from aerotrack.core.errors import InputError
-from aerotrack.io.numbers import read_boxes, read_table
+from aerotrack.io.numbers import read_table
+from aerotrack.io.tables.boxes import read_boxes
 
 
 @dataclass(frozen=True)

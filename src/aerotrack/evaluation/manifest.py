@@ -1,6 +1,5 @@
 """run.json: which trackers a run's folder holds, on which data."""
 
-import re
 from pathlib import Path
 
 import msgspec
@@ -9,22 +8,27 @@ from aerotrack.core.errors import InputError, OutputError
 from aerotrack.datasets.model import Dataset
 from aerotrack.datasets.opening import open_dataset
 from aerotrack.evaluation.experiments import Variant
-from aerotrack.io.outputs import write_atomically
+from aerotrack.io.outputs import file_name, write_atomically
 
 FORMAT = 1
 
 
 class Contender(msgspec.Struct):
+    """One tracker of a run."""
+
     variant: Variant
     digest: str
+    """Of its settings, code and weights."""
     starts: int
     """Jittered starts, or 0 for the annotated box."""
 
     @property
     def start_numbers(self) -> list[int]:
-        return list(range(1, self.starts + 1)) or [0]
+        """From 1 for jittered starts. The annotated box is start 0."""
+        return list(range(1, self.starts + 1)) if self.starts else [0]
 
     def folder(self, start: int) -> Path:
+        """Of its results from one start, within a data set's."""
         name = file_name(self.variant.label)
         return Path(f"{name}-jittered", f"start-{start}") if start else Path(name)
 
@@ -42,14 +46,11 @@ class Benchmark(msgspec.Struct):
 
 
 class Manifest(msgspec.Struct):
+    """All that run.json holds."""
+
     format: int = FORMAT
     benchmarks: dict[str, Benchmark] = {}
     """By the name of their folder in the run."""
-
-
-def file_name(label: str) -> str:
-    """A name that is safe on every file system and cannot leave its folder."""
-    return re.sub(r"[^\w.+=@-]+", "_", label).strip("._")[:120] or "unnamed"
 
 
 def read_manifest(run: Path) -> Manifest:
@@ -66,6 +67,7 @@ def read_manifest(run: Path) -> Manifest:
 
 
 def manifest_to_extend(run: Path) -> Manifest:
+    """An earlier run's, or an empty one. A folder that holds anything else is refused."""
     if (run / "run.json").exists():
         return read_manifest(run)
     if run.exists() and (run.is_file() or any(not path.name.startswith(".") for path in run.iterdir())):

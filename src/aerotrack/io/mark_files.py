@@ -1,85 +1,95 @@
-"""Marks from a CSV file, or from CVAT's key frames."""
+"""Marks from a user's file: a table, or CVAT's key frames."""
 
-import math
-import re
-from collections.abc import Iterable
 from pathlib import Path
-from xml.etree import ElementTree
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from aerotrack.core.boxes import Box
 from aerotrack.core.errors import InputError
 from aerotrack.core.marks import Mark
 from aerotrack.core.results import State
-from aerotrack.io.tables import Row, read_rows
+from aerotrack.io.cvat_marks import read_cvat_marks
+from aerotrack.io.sources.moments import parse_moment
+from aerotrack.io.sources.source import Recording
+from aerotrack.io.tables.boxes import box_columns, boxes_in
+from aerotrack.io.tables.columns import Columns
+from aerotrack.io.tables.table import Table
 from aerotrack.io.text import read_text
 
-MARK_COLUMNS = "frame", "id", "label", "state"
-_ABSENT = {"absent", "lost", "outside"}
+ABSENT_WORDS = ["absent", "outside"]
+_STATE_WORDS = ["", "visible", *State, *ABSENT_WORDS]
+_OPTIONAL = ["frame", "id", "label", "class_id", "state"]
 
 
-def read_marks(path: Path) -> list[Mark]:
+def read_marks(path: Path, source: Recording | None = None) -> list[Mark]:
+    """The source, unless it is live, turns times into frames and says whether CVAT saw frames of the same size."""
     text = read_text(path)
-    marks = (
-        _cvat_marks(text, path) if text.lstrip().startswith("<") else marks_of(read_rows(path, "xywh", MARK_COLUMNS))
-    )
+    if text.lstrip().startswith("<"):
+        marks = read_cvat_marks(text, path, source)
+    else:
+        marks = marks_in(mark_columns(Table(path)), source)
     if all(mark.absent for mark in marks):
         raise InputError(f"{path} holds no box.")
     return marks
 
 
-def marks_of(rows: Iterable[Row]) -> list[Mark]:
+def mark_columns(table: Table, *further: str) -> Columns:
+    """Read a table of marks, with these further columns."""
+    required = [*further, *box_columns(table)]
+    by_time = table.has("time") and not table.has("frame")
+    if table.has(*required):
+        table.check_unknown_columns(_OPTIONAL, deciding=["id"] if by_time else ["frame", "id"])
+    return table.read(required, [*_OPTIONAL, "time"] if by_time else _OPTIONAL, texts=["time"])
+
+
+def marks_in(columns: Columns, source: Recording | None) -> list[Mark]:
     """Without an id column, rows of one frame are as many targets, and rows of several frames are one."""
-    marks, has_ids = [], True
-    for row in rows:
-        state = row.text("state").lower()
-        if state and state not in {*_ABSENT, *State, "visible"}:
-            raise row.fault(f"the state {state[:40]!r} is not one of absent, {', '.join(State)}")
-        box = None if state in _ABSENT else box_of(row)
-        marks.append(Mark(row.count("frame", 0), row.count("id", 1), box, row.text("label")))
-        has_ids = "id" in row.cells
-    if has_ids or len({mark.frame for mark in marks}) > 1:
-        return marks
-    return [mark._replace(id=number) for number, mark in enumerate(marks, start=1)]
+    boxes = boxes_in(columns)
+    absent = np.isnan(boxes[:, 0]) | np.isin(checked_states(columns), [State.LOST, *ABSENT_WORDS])
+    columns.refuse((boxes[:, 2:] <= 0).any(axis=1) & ~absent, "a box needs a w and an h above 0")
+    frames = _frames_at(columns, source) if "time" in columns else columns.counts("frame").tolist()
+    if "id" in columns or len(set(frames)) > 1:
+        ids = columns.counts("id", default=1).tolist()
+    else:
+        ids = list(range(1, len(columns) + 1))
+    rows = zip(frames, ids, boxes.tolist(), absent, labels_in(columns), strict=True)
+    return [Mark(frame, key, None if gone else Box(*box), label) for frame, key, box, gone, label in rows]
 
 
-def box_of(row: Row) -> Box | None:
-    """None where all four cells are empty."""
-    values = [value for value in map(row.number, "xywh") if value is not None]
-    if not values:
-        return None
-    if len(values) < 4 or min(values[2:]) <= 0 or max(map(abs, values)) > 1e9:
-        raise row.fault("a box needs x, y, and a w and h above 0. Leave all four empty where the target is absent")
-    return Box(*values)
+def checked_states(columns: Columns) -> NDArray[Any]:
+    """Each row's state in lower case, or an empty string."""
+    cells = columns.texts("state")
+    lowered = {cell: cell.lower() for cell in set(cells)}
+    words = np.array([lowered[cell] for cell in cells], object)
+    known = ", ".join([*State, "absent"])
+    columns.refuse(~np.isin(words, _STATE_WORDS), lambda row: f"the state {cells[row][:40]!r} is not one of {known}")
+    return words
 
 
-def _cvat_marks(text: str, path: Path) -> list[Mark]:
-    if re.search(r"<!(DOCTYPE|ENTITY)", text):  # Entities can expand without bound, and CVAT writes none.
-        raise InputError(f"{path} declares a document type, which CVAT's files do not.")
-    try:
-        root = ElementTree.fromstring(text.lstrip())
-    except ElementTree.ParseError as error:
-        raise InputError(f"{path} is not valid XML: {error}.") from error
-    if root.find("track/box") is None:
-        raise InputError(f'{path} holds no track of boxes. Export it from CVAT as "CVAT for video 1.1".')
-    try:
-        return [
-            Mark(int(box.attrib["frame"]), int(track.attrib["id"]), _cvat_box(box), track.get("label", ""))
-            for track in root.iterfind("track")
-            for box in track.iterfind("box")
-            if box.get("keyframe", "1") == "1"
-        ]
-    except (KeyError, ValueError) as error:
-        raise InputError(f"{path} has a track or box with a missing or bad attribute: {error}.") from error
+def labels_in(columns: Columns) -> NDArray[Any]:
+    """Each row's label. In a table that gives its classes only as numbers, those are the labels."""
+    if "label" in columns or "class_id" not in columns:
+        return columns.texts("label")
+    return class_numbers_as_labels(columns["class_id"])
 
 
-def _cvat_box(element: ElementTree.Element) -> Box | None:
-    if element.get("outside") == "1":
-        return None
-    left, top, right, bottom = (float(element.attrib[name]) for name in ("xtl", "ytl", "xbr", "ybr"))
-    turn = math.radians(float(element.get("rotation", 0)))
-    if not all(abs(value) < 1e9 for value in (left, top, right, bottom, turn)):
-        raise ValueError("a number is not finite")
-    cosine, sine = abs(math.cos(turn)), abs(math.sin(turn))
-    width, height = right - left, bottom - top
-    size = width * cosine + height * sine, width * sine + height * cosine
-    return Box.around(((left + right) / 2, (top + bottom) / 2), size)
+def class_numbers_as_labels(numbers: NDArray[Any]) -> NDArray[Any]:
+    """A negative or missing number stands for no class."""
+    distinct, places = np.unique(numbers, return_inverse=True)
+    return np.array([f"{number:g}" if number >= 0 else "" for number in distinct], object)[places]
+
+
+def _frames_at(columns: Columns, source: Recording | None) -> list[int]:
+    """As with --start, a time means the first frame at or after it."""
+    if source is None:
+        raise InputError(f"{columns.path} gives times, which a live source cannot be sought to. Give frames.")
+    frames = []
+    for line, cell in zip(columns.lines, columns["time"], strict=True):
+        try:
+            moment = parse_moment(cell.replace(",", ".").removesuffix("s") + "s")
+        except InputError:
+            raise InputError(f"{columns.path}, line {line}: {cell[:40]!r} is not a time, as 12.5 or 1:02.5.") from None
+        frames.append(moment.number_in(source))
+    return frames

@@ -12,8 +12,12 @@ from aerotrack.core.errors import InputError
 from aerotrack.core.frames import Frame
 from aerotrack.core.marks import Mark
 from aerotrack.core.results import State
+from aerotrack.core.steps import Target
+from aerotrack.imaging.picture import Picture
 from aerotrack.mot.marked import MarkedTargets, NewTracker
+from aerotrack.pipeline.loop import run
 
+# A box that is older than this is from a source that has gone quiet, and must not steer anything.
 _STALE_SECONDS = 1.0
 
 
@@ -25,60 +29,73 @@ class Order(NamedTuple):
     """Without it, `corner` is a point on the object."""
 
     def mark(self, frame: Frame) -> Mark:
-        height, width = frame.image.shape[:2]
-        x, y = self.corner[0] * width, self.corner[1] * height
+        """The same in this frame's pixels."""
+        width, height = frame.size
+        x = self.corner[0] * width
+        y = self.corner[1] * height
         if self.far_corner is None:
             return Mark(frame.number, 1, point=(x, y))
         return Mark(frame.number, 1, Box(x, y, self.far_corner[0] * width - x, self.far_corner[1] * height - y))
 
 
 class Sight(NamedTuple):
+    """Where the target of an order was last looked for."""
+
     order: Order
     box: Box | None
     """In pixels. None while the target is lost."""
     time: float
+    """By `time.monotonic()`."""
 
 
 class Pursuit(threading.Thread):
-    """The two threads share only whole, immutable values."""
+    """A thread, and the `MultiTracker` that it runs. It shares only whole, immutable values with the other thread."""
 
     def __init__(self, frames: Iterable[Frame], new_tracker: NewTracker) -> None:
         super().__init__(daemon=True)
-        self._frames, self._new_tracker = frames, new_tracker
+        self._frames = frames
+        self._new_tracker = new_tracker
+        self._followed_order: Order | None = None
+        self._tracker: MarkedTargets | None = None
         self._sight: Sight | None = None
         self.order: Order | None = None
+        """Set it to follow another target, or none."""
         self.frame_size = 0, 0
         self.failure: Exception | None = None
         self.stopping = threading.Event()
 
     def sight(self) -> Sight | None:
-        """For the present order. A box from a source that has gone quiet counts as lost."""
+        """For the present order. None until a frame has been tracked for it."""
         sight = self._sight
         if sight is None or sight.order is not self.order:
             return None
-        return sight._replace(box=None) if time.monotonic() - sight.time > _STALE_SECONDS else sight
+        if time.monotonic() - sight.time > _STALE_SECONDS:
+            return sight._replace(box=None)
+        return sight
 
     def run(self) -> None:
-        current, group = None, None
         try:
-            for frame in self._frames:
+            for _ in run(self._frames, self):
                 if self.stopping.is_set():
                     break
-                self.frame_size, order, marks = (frame.image.shape[1], frame.image.shape[0]), self.order, []
-                if order is not current:
-                    current, group, marks = (
-                        order,
-                        order and MarkedTargets(self._new_tracker),
-                        [order.mark(frame)] if order else [],
-                    )
-                if order:
-                    box = None
-                    try:
-                        if group and (result := group.step(frame, marks).result).state != State.LOST:
-                            box = result.box
-                    except InputError as error:  # The camera stays up, for the next order.
-                        logging.getLogger("aerotrack").warning("%s", error)
-                        group = None
-                    self._sight = Sight(order, box, time.monotonic())
         except Exception as error:
             self.failure = error
+
+    def update(self, frame: Frame, picture: Picture) -> list[Target]:
+        """Follow the present order, and note the sight."""
+        self.frame_size = frame.size
+        order = self.order
+        if order is None:
+            return []
+        if order is not self._followed_order:
+            self._followed_order = order
+            self._tracker = MarkedTargets(self._new_tracker, [order.mark(frame)])
+        try:
+            targets = self._tracker.update(frame, picture) if self._tracker else []
+        except InputError as error:  # The camera stays up, for the next order.
+            logging.getLogger("aerotrack").warning("%s", error)
+            self._tracker = None
+            targets = []
+        found = [target.result.box for target in targets if target.result.state != State.LOST]
+        self._sight = Sight(order, found[0] if found else None, time.monotonic())
+        return targets

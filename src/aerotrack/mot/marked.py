@@ -1,97 +1,106 @@
-"""Several targets in the same frames. They share the frame's work, and no two hold one object."""
+"""Targets that a user has marked, each with a tracker of its own. No two hold one object."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
-from aerotrack.core.boxes import Box, overlap
-from aerotrack.core.errors import InputError
+from aerotrack.core.boxes import overlap
 from aerotrack.core.frames import Frame
 from aerotrack.core.marks import Mark
-from aerotrack.core.results import Result, State
-from aerotrack.core.steps import Step, Target
+from aerotrack.core.results import Result, State, absent_from
+from aerotrack.core.steps import Target
 from aerotrack.imaging.picture import SAME_OBJECT, Picture
+from aerotrack.trackers.base import Tracker
 
-if TYPE_CHECKING:
-    from aerotrack.trackers.base import Tracker
+NewTracker = Callable[[], Tracker]
 
-NewTracker = Callable[[], "Tracker"]
-
+# A track's strength is its confidence, averaged over about this many seconds.
 _STRENGTH_SECONDS = 0.3
-_MARKED_TOGETHER = 0.3  # Boxes that a user drew with this overlap are meant to overlap.
+# Boxes that a user drew in one frame with more than this overlap are meant to overlap.
+_MARKED_TOGETHER = 0.3
 
 
 @dataclass(eq=False)
-class _Member:
+class _Track:
     id: int
     label: str
-    tracker: "Tracker"
+    tracker: Tracker
     result: Result
-    absent: bool = False
     strength: float = 1.0
-    """Its recent confidence. Where two meet, the weaker gives way."""
+    """Where two tracks meet, the weaker gives way."""
     companions: set[int] = field(default_factory=set)
+    """The ids of the tracks that it may overlap."""
 
 
 class MarkedTargets:
-    def __init__(self, new_tracker: NewTracker, independent: bool = False) -> None:
-        """If `independent`, every box starts a new tracker, and no target gives way to another."""
-        self._new_tracker, self._independent = new_tracker, independent
-        self._members: dict[int, _Member] = {}
-        self._last: tuple[int, float] | None = None
+    """A `MultiTracker` that starts, corrects and pauses its tracks as the marks say.
 
-    def step(self, frame: Frame, marks: Iterable[Mark] = ()) -> Step:
-        """Frames may come forwards or backwards."""
-        number, time = self._last or (frame.number, frame.time)
-        self._last = frame.number, frame.time
-        try:
-            picture = Picture(frame.image, abs(frame.time - time) or None, frame.pose)
-            done = [self._apply(mark, picture) for mark in marks]
-            self._note_companions(done)
-            marked = {member.id for member in done}
-            for member in sorted(self._members.values(), key=lambda member: -member.strength):
-                if not (member.absent or member.id in marked):
-                    self._follow(member, picture, [] if self._independent else done)
-                    done.append(member)
-        except InputError as error:
-            raise InputError(f"Frame {frame.number}: {error}") from None
-        targets = [Target(key, member.label, member.result) for key, member in sorted(self._members.items())]
-        return Step(frame, targets, max(frame.number - number - 1, 0))
+    The marks are in the order in which their frames come, which is falling if `backwards`. If `independent`, every
+    box starts a new tracker, and no target gives way to another.
+    """
 
-    def _apply(self, mark: Mark, picture: Picture) -> _Member:
-        member = self._members.get(mark.id)
-        if member and mark.absent:
-            member.absent, member.result = True, Result(member.result.box, 0.0, State.LOST)
-            return member
+    def __init__(
+        self, new_tracker: NewTracker, marks: Iterable[Mark], independent: bool = False, backwards: bool = False
+    ) -> None:
+        self._new_tracker = new_tracker
+        self._independent = independent
+        self._backwards = backwards
+        self._tracks: dict[int, _Track] = {}
+        self.waiting = deque(marks)
+        """The marks whose frames have not come yet."""
+
+    def update(self, frame: Frame, picture: Picture) -> list[Target]:
+        placed = []
+        while self.waiting and self._is_due(self.waiting[0], frame):
+            placed.append(self._apply(self.waiting.popleft(), picture))
+        _note_companions(placed)
+        marked = {track.id for track in placed}
+        for track in sorted(self._tracks.values(), key=lambda track: -track.strength):
+            if not (track.result.absent or track.id in marked):
+                self._follow(track, picture, [] if self._independent else placed)
+                placed.append(track)
+        return [Target(key, track.label, track.result) for key, track in sorted(self._tracks.items())]
+
+    def _is_due(self, mark: Mark, frame: Frame) -> bool:
+        """Its own frame may have been skipped, as a live source's first ones are."""
+        return mark.frame >= frame.number if self._backwards else mark.frame <= frame.number
+
+    def _apply(self, mark: Mark, picture: Picture) -> _Track:
+        track = self._tracks.get(mark.id)
+        if track and mark.absent:
+            track.result = absent_from(track.result.box)
+            return track
         box = mark.box
         if box is None:
             from aerotrack.imaging.click import box_at
 
             box = box_at(picture, mark.point)
+        if track and not self._independent:
+            track.result = track.tracker.correct(picture, box)
+            track.strength = 1.0
+            return track
         if self._independent:  # So that nothing depends on the frame before, not even its time.
-            member, picture = None, Picture(picture.pixels, pose=picture.pose)
-        tracker = member.tracker if member else self._new_tracker()
-        start = tracker.correct if member else tracker.init
-        self._members[mark.id] = _Member(mark.id, mark.label, tracker, start(picture, box))
-        return self._members[mark.id]
+            picture = Picture(picture.pixels, pose=picture.pose)
+        tracker = self._new_tracker()
+        self._tracks[mark.id] = _Track(mark.id, mark.label, tracker, tracker.init(picture, box))
+        return self._tracks[mark.id]
 
-    def _note_companions(self, marked: list[_Member]) -> None:
-        others = [member for member in self._members.values() if member.result.state != State.LOST]
-        for member in marked if others else ():
-            overlaps = overlap([other.result.box for other in others], member.result.box)
-            for other, shared in zip(others, overlaps, strict=True):
-                if shared > _MARKED_TOGETHER and other in marked:
-                    member.companions.add(other.id)
+    def _follow(self, track: _Track, picture: Picture, stronger: list[_Track]) -> None:
+        rivals = (other for other in stronger if other.id not in track.companions)
+        picture.claimed = [other.result.box for other in rivals if other.result.state != State.LOST]
+        result = track.tracker.update(picture)
+        if picture.claimed and overlap(picture.claimed, result.box).max() > SAME_OBJECT:
+            result = replace(result, confidence=0.0, state=State.LOST, mask=None)
+        track.result = result
+        rate = -math.expm1(-picture.elapsed / _STRENGTH_SECONDS)
+        track.strength += rate * (result.confidence - track.strength)
 
-    def _follow(self, member: _Member, picture: Picture, done: list[_Member]) -> None:
-        claimed: list[Box] = [
-            o.result.box for o in done if o.result.state != State.LOST and o.id not in member.companions
-        ]
-        picture.claimed = claimed
-        member.result = result = member.tracker.update(picture)
-        if claimed and overlap(claimed, result.box).max() > SAME_OBJECT:
-            member.result = replace(result, confidence=0.0, state=State.LOST, mask=None)
-        member.strength -= math.expm1(-picture.elapsed / _STRENGTH_SECONDS) * (
-            member.result.confidence - member.strength
-        )
+
+def _note_companions(marked: list[_Track]) -> None:
+    """Among the tracks that were given a box in one frame."""
+    boxed = [track for track in marked if not track.result.absent]
+    boxes = [track.result.box for track in boxed]
+    for track in boxed if len(boxed) > 1 else ():
+        overlaps = overlap(boxes, track.result.box)
+        track.companions |= {other.id for other, shared in zip(boxed, overlaps, strict=True) if shared > _MARKED_TOGETHER}

@@ -2,119 +2,203 @@
 
 import numpy as np
 
-from aerotrack.core.arrays import Complexes, Floats, Indices, Pair
+from aerotrack.core.arrays import Complexes, Flags, Floats, Indices, Pair
 from aerotrack.core.boxes import Box
-from aerotrack.core.results import STATES, Result
+from aerotrack.core.results import Result, State
 from aerotrack.core.similarity import Similarity
 from aerotrack.core.steps import Target
-from aerotrack.detectors.detections import MAX_DETECTIONS, Detections
+from aerotrack.detectors.detections import Detections
 from aerotrack.mot.association import best_pairs, nearby
 from aerotrack.mot.particles import Particles
 from aerotrack.mot.settings import ScanSettings
 
+MAX_DETECTIONS = 5000
+
+_UNCONFIRMED = 0
 _TRACK = np.dtype(
-    [("id", int), ("label", object), ("size", float, 2), ("hits", int), ("misses", int), ("shown", bool),
-     ("unseen", float), ("credit", float), ("strength", float)]
-)  # fmt: skip
-_LEAST_ERROR, _SIZE_RATE, _SIZE_SPREAD, _STRENGTH_RATE = 0.7, 0.15, 0.35, 0.2
-# Seconds of weak detections that a track starts with, and that a second of strong ones earns it.
-_FIRST_CREDIT, _EARNING = 0.2, 3.0
-_GATE, _STRONG_BONUS, _UNCONFIRMED_COST, _TAIL = 3.5, 2.0, 1.5, 8
+    [
+        ("id", int),  # `_UNCONFIRMED` until it has had enough detections.
+        ("label", object),
+        ("size", float, 2),
+        ("hits", int),  # Detections so far.
+        ("misses", int),  # Frames since the last one,
+        ("unseen", float),  # and seconds.
+        ("credit", float),  # Seconds for which weak detections may still keep it.
+        ("strength", float),  # From 0 to 1: how regularly and strongly it has been detected.
+        ("shown", bool),  # Whether it was reported in the last frame.
+    ]
+)
+
+# In pixels. No detection's place is taken to be better than this.
+_LEAST_ERROR = 0.7
+# The share of the way that a track's size moves to each detection's, once it is past the mean of the first few.
+_SIZE_RATE = 0.15
+# The share by which each frame renews a track's strength. A strong detection counts as 1 there, and a miss as 0.
+_STRENGTH_RATE = 0.2
+_WEAK_STRENGTH = 0.5
+_FIRST_STRENGTH = 0.7
+# Seconds of weak detections that a track starts with,
+_FIRST_CREDIT = 0.2
+# and that a second of strong ones earns it.
+_EARNING = 3.0
+# An unconfirmed track ends at this many misses in a row.
+_UNCONFIRMED_MISSES = 2
+# A track is reported for one missed frame for each so many detections, up to the setting `coast`.
+_HITS_A_COASTED_FRAME = 3
+
+# A pairing's gain is a log-likelihood against clutter. This is the gain of a perfect fit, of a spread of one size.
+_GATE = 3.5
+# The deviation of the logarithm of a detection's size.
+_SIZE_SPREAD = 0.35
+# The degrees of freedom of the Student's t density of place and size, whose heavy tail forgives a bad box.
+_TAIL = 8
+_DIMENSIONS = 3
+# What a strong detection adds to the gain, and what an unconfirmed track takes from it.
+_STRONG_BONUS = 2.0
+_UNCONFIRMED_COST = 1.5
 
 
 class PhdTracker:
     """Strong detections start tracks and continue them. Weak ones only continue them."""
 
     def __init__(self, settings: ScanSettings) -> None:
-        self._settings, self._particles = settings, Particles(settings)
-        self._tracks, self._last_id = np.zeros(0, _TRACK), 0
+        self._settings = settings
+        self._particles = Particles(settings)
+        self._tracks = np.zeros(0, _TRACK)
+        self._last_id = 0
 
     def update(self, found: Detections, motion: Similarity, seconds: float, frame_size: Pair) -> list[Target]:
         """The tracks to report. One that stops being reported is given once more, as lost."""
-        s, tracks = self._settings, self._tracks
-        usable = np.flatnonzero((found.scores >= s.weak) & (found.boxes[:, 2:] > 0).all(axis=1))
-        found = found.only(usable[np.argsort(-found.scores[usable], kind="stable")[:MAX_DETECTIONS]])
-        centres, strong = found.centres @ (1, 1j), found.scores >= s.strong
-        tracks["size"] *= abs(motion.factor)
-        self._particles.predict(motion, seconds, _side(tracks["size"]))
-        rows, columns = self._associate(found, centres)
-        sides = _side(tracks["size"][rows])
-        self._particles.update(rows, centres[columns], sides, self._errors(sides), strong[columns])
-        self._note(rows, found.only(columns), seconds)
-        strong[columns] = False
-        self._start(found.only(np.flatnonzero(strong)[: max(MAX_DETECTIONS - len(tracks), 0)]))
+        found = self._usable(found)
+        centres = found.centres @ (1, 1j)
+        strong = found.scores >= self._settings.strong
+
+        self._tracks["size"] *= abs(motion.factor)
+        self._particles.predict(motion, seconds, _side(self._tracks["size"]))
+
+        tracks, detections = self._associate(found, centres)
+        sides = _side(self._tracks["size"][tracks])
+        self._particles.update(tracks, centres[detections], sides, self._errors(sides), strong[detections])
+        self._age(seconds)
+        self._note(tracks, found.only(detections), seconds)
+
+        strong[detections] = False
+        room = max(MAX_DETECTIONS - len(self._tracks), 0)
+        self._start(found.only(np.flatnonzero(strong)[:room]))
+        self._confirm()
         return self._report(frame_size)
 
+    def _usable(self, found: Detections) -> Detections:
+        """Those that have an area and at least a weak score, the best first."""
+        usable = np.flatnonzero((found.scores >= self._settings.weak) & (found.boxes[:, 2:] > 0).all(axis=1))
+        return found.only(usable[np.argsort(-found.scores[usable], kind="stable")[:MAX_DETECTIONS]])
+
     def _associate(self, found: Detections, centres: Complexes) -> tuple[Indices, Indices]:
-        tracks, places = self._tracks, self._particles.places
+        """The rows of the tracks that are paired, and of their detections."""
+        tracks = self._tracks
         if not (len(tracks) and len(centres)):
             return np.zeros(0, np.intp), np.zeros(0, np.intp)
-        expected, sides = places.mean(axis=1), _side(tracks["size"])
-        variances = (places.var(axis=1) / 2 + self._errors(sides) ** 2)[:, None]
+        expected = self._particles.places.mean(axis=1)
+        sides = _side(tracks["size"])
+        variances = (self._particles.places.var(axis=1) / 2 + self._errors(sides) ** 2)[:, None]
         candidates = nearby(expected, centres)
-        # The logarithm of a heavy-tailed density of the place and the size, against clutter's.
+
         misfit = abs(centres[candidates] - expected[:, None]) ** 2 / variances
         misfit += np.log(_side(found.boxes[:, 2:])[candidates] / sides[:, None]) ** 2 / _SIZE_SPREAD**2
-        gains = _GATE - np.log(variances / sides[:, None] ** 2) - (_TAIL + 3) / 2 * np.log1p(misfit / _TAIL)
-        gains += _STRONG_BONUS * (found.scores[candidates] >= self._settings.strong)
-        gains -= _UNCONFIRMED_COST * (tracks["id"] == 0)[:, None] + np.log1p(tracks["misses"])[:, None]
-        return best_pairs(candidates, gains, len(centres))
+        vagueness = np.log(variances / sides[:, None] ** 2)
+        gains = _GATE - vagueness - (_TAIL + _DIMENSIONS) / 2 * np.log1p(misfit / _TAIL)
+        gains += np.where(found.scores[candidates] >= self._settings.strong, _STRONG_BONUS, 0)
+        doubt = np.where(tracks["id"] == _UNCONFIRMED, _UNCONFIRMED_COST, 0) + np.log1p(tracks["misses"])
+        return best_pairs(candidates, gains - doubt[:, None], len(centres))
+
+    def _age(self, seconds: float) -> None:
+        """As if no track had been detected."""
+        self._tracks["misses"] += 1
+        self._tracks["unseen"] += seconds
+        self._tracks["strength"] *= 1 - _STRENGTH_RATE
 
     def _note(self, rows: Indices, found: Detections, seconds: float) -> None:
-        tracks, strong = self._tracks, found.scores >= self._settings.strong
-        tracks["misses"] += 1
-        tracks["unseen"] += seconds
+        """Take in each paired track's detection."""
+        tracks = self._tracks
+        strong = found.scores >= self._settings.strong
         credit = tracks["credit"][rows] + seconds * np.where(strong, _EARNING, -1)
         tracks["credit"][rows] = np.minimum(credit, self._settings.weak_patience)
-        tracks["misses"][rows] = tracks["unseen"][rows] = 0
-        tracks["hits"][rows] += strong | (tracks["id"][rows] > 0)
-        tracks["strength"] *= 1 - _STRENGTH_RATE
-        tracks["strength"][rows] += _STRENGTH_RATE * np.where(strong, 1, 0.5)
+        tracks["misses"][rows] = 0
+        tracks["unseen"][rows] = 0
+        counts_as_a_hit = strong | (tracks["id"][rows] != _UNCONFIRMED)
+        tracks["hits"][rows[counts_as_a_hit]] += 1
+        tracks["strength"][rows] += _STRENGTH_RATE * np.where(strong, 1, _WEAK_STRENGTH)
         rates = np.maximum(1 / tracks["hits"][rows], _SIZE_RATE)[:, None]
         tracks["size"][rows] += rates * (found.boxes[:, 2:] - tracks["size"][rows])
 
     def _start(self, found: Detections) -> None:
-        new, sides = np.zeros(len(found.boxes), _TRACK), _side(found.boxes[:, 2:])
-        new["size"], new["hits"], new["strength"] = found.boxes[:, 2:], 1, 0.7
-        new["credit"] = _FIRST_CREDIT
+        new = np.zeros(len(found.boxes), _TRACK)
         new["label"] = "" if found.labels is None else found.labels
+        new["size"] = found.boxes[:, 2:]
+        new["hits"] = 1
+        new["credit"] = _FIRST_CREDIT
+        new["strength"] = _FIRST_STRENGTH
         self._tracks = np.concatenate([self._tracks, new])
+        sides = _side(found.boxes[:, 2:])
         self._particles.spawn(found.centres @ (1, 1j), sides, self._errors(sides))
 
-    def _report(self, frame_size: Pair) -> list[Target]:
-        s, tracks = self._settings, self._tracks
-        centres = self._particles.places.mean(axis=1)  # Equation 6.
-        confirmed = np.flatnonzero((tracks["id"] == 0) & (tracks["hits"] >= s.confirmations))
+    def _confirm(self) -> None:
+        """Give an id to each track that has had enough detections."""
+        tracks = self._tracks
+        confirmed = np.flatnonzero((tracks["id"] == _UNCONFIRMED) & (tracks["hits"] >= self._settings.confirmations))
         tracks["id"][confirmed] = self._last_id + 1 + np.arange(len(confirmed))
         self._last_id += len(confirmed)
-        inside = (
-            (centres.real >= 0)
-            & (centres.imag >= 0)
-            & (centres.real <= frame_size[0])
-            & (centres.imag <= frame_size[1])
-        )
-        waiting = np.where(tracks["id"] > 0, tracks["unseen"] <= s.patience, tracks["misses"] < 2)
-        alive = waiting & (tracks["credit"] >= 0)
-        shown = alive & (tracks["id"] > 0) & (tracks["misses"] <= np.minimum(s.coast * inside, tracks["hits"] // 3))
+
+    def _report(self, frame_size: Pair) -> list[Target]:
+        """The targets of this frame. Tracks that have ended are then dropped."""
+        tracks = self._tracks
+        places = self._particles.places.mean(axis=1)  # Equation 6.
+        centres = np.column_stack([places.real, places.imag])
+        alive = self._alive()
+        shown = alive & self._worth_showing(centres, frame_size)
+        boxes = np.hstack([centres - tracks["size"] / 2, tracks["size"]])
         confidences = np.where(shown, tracks["strength"] * (1 + np.minimum(self._particles.mass, 1)) / 2, 0)
-        boxes = np.hstack([np.column_stack([centres.real, centres.imag]) - tracks["size"] / 2, tracks["size"]])
-        states = np.where(shown, tracks["misses"] > 0, 2)
-        listed = np.flatnonzero(shown | tracks["shown"])
-        columns = (
-            each[listed[np.argsort(tracks["id"][listed])]].tolist()
-            for each in (tracks["id"], tracks["label"], boxes, confidences, states)
-        )
+
+        rows = np.flatnonzero(shown | tracks["shown"])
+        rows = rows[np.argsort(tracks["id"][rows])]
+        columns = tracks["id"], tracks["label"], boxes, confidences, shown, tracks["misses"]
+        cells = zip(*(column[rows].tolist() for column in columns), strict=True)
+        targets = [
+            Target(key, label, Result(Box(*box), confidence, _state(is_shown, misses)))
+            for key, label, box, confidence, is_shown, misses in cells
+        ]
         tracks["shown"] = shown
         self._tracks = tracks[alive]
         self._particles.keep(alive)
-        return [
-            Target(key, label, Result(Box(*box), sure, STATES[state]))
-            for key, label, box, sure, state in zip(*columns, strict=True)
-        ]
+        return targets
+
+    def _alive(self) -> Flags:
+        tracks = self._tracks
+        awaited = np.where(
+            tracks["id"] == _UNCONFIRMED,
+            tracks["misses"] < _UNCONFIRMED_MISSES,
+            tracks["unseen"] <= self._settings.patience,
+        )
+        return awaited & (tracks["credit"] >= 0)
+
+    def _worth_showing(self, centres: Floats, frame_size: Pair) -> Flags:
+        """Confirmed tracks that were detected or, if they are in the frame and well established, were so lately."""
+        tracks = self._tracks
+        inside = ((centres >= 0) & (centres <= frame_size)).all(axis=1)
+        coasting = np.minimum(np.where(inside, self._settings.coast, 0), tracks["hits"] // _HITS_A_COASTED_FRAME)
+        return (tracks["id"] != _UNCONFIRMED) & (tracks["misses"] <= coasting)
 
     def _errors(self, sides: Floats) -> Floats:
+        """The deviation of a detection's place, in pixels."""
         return np.maximum(self._settings.jitter * sides, _LEAST_ERROR)
 
 
 def _side(sizes: Floats) -> Floats:
+    """The root of each area, and at least a pixel."""
     return np.maximum(np.sqrt(sizes[:, 0] * sizes[:, 1]), 1)
+
+
+def _state(shown: bool, misses: int) -> State:
+    if not shown:
+        return State.LOST
+    return State.UNCERTAIN if misses else State.TRACKING

@@ -1,63 +1,108 @@
-"""One frame at a time: the camera's motion, detections, and tracks."""
+"""Tracking by detection, one frame at a time: the camera's motion, then detections, then tracks."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from aerotrack.core.arrays import Image
+from aerotrack.core.arrays import Flags, Image
 from aerotrack.core.errors import InputError
-from aerotrack.core.settings import build_settings, suggestion
+from aerotrack.core.settings import build_settings
 from aerotrack.core.similarity import Similarity
 from aerotrack.core.steps import Target
-from aerotrack.detectors.contrast import ContrastDetector
+from aerotrack.detectors.base import Detector
 from aerotrack.detectors.detections import as_detections
-from aerotrack.detectors.motion import MotionDetector
-from aerotrack.imaging.camera import CornerFlow
+from aerotrack.detectors.registry import AUTO, checked_detector, detector_class
+from aerotrack.imaging.camera import CameraMotion, CornerFlow, StillCamera, camera_motion_from
 from aerotrack.imaging.picture import Picture
 from aerotrack.io.outputs import PathLike
 from aerotrack.io.sources.folder import read_image
 from aerotrack.mot.phd import PhdTracker
 from aerotrack.mot.settings import ScanSettings
 
-Detector = ContrastDetector | MotionDetector
-DETECTORS: dict[str, type[Detector]] = {"rlcm": ContrastDetector, "motion": MotionDetector}
-_GREYISH = 12  # Thermal video is often stored with a slight tint.
-
 
 class Scanner:
-    """Finds and follows every small target. Use it from one thread at a time.
+    """Finds and follows every small target, a frame at a time. Use it from one thread at a time.
 
-    `auto` is rlcm for grey frames, and motion for coloured ones. `ignore` is an image, or its file, that is bright
-    where nothing is to be detected.
+    Parameters
+    ----------
+    detector : str
+        ``"rlcm"`` for small bright or dark spots, ``"motion"`` for movers seen from above, or ``"auto"``, which takes
+        the first for thermal and grey video and the second for colour.
+    ignore : path or (height, width) ndarray, optional
+        An image of the frame's size that is bright where nothing is to be detected, as over burnt-in text.
+    **settings
+        By the names that ``aerotrack list scan`` shows.
+
+    Raises
+    ------
+    AerotrackError
+        If there is no such detector or setting, or the mask is not usable.
+
+    Examples
+    --------
+    >>> scanner = aerotrack.Scanner()
+    >>> targets = scanner.update(frame, detections=[(412, 230, 48, 26, 0.9)], elapsed=1 / 30)
     """
 
-    def __init__(self, detector: str = "auto", ignore: PathLike | Image | None = None, **settings: Any) -> None:
-        self.detector, self.settings = str(detector).strip().lower(), build_settings(ScanSettings, settings)
-        if self.detector not in (known := ["auto", *DETECTORS]):
-            raise InputError(f"There is no detector {detector!r}. {suggestion(self.detector, known)}")
+    def __init__(self, detector: str = AUTO, ignore: PathLike | Image | None = None, **settings: Any) -> None:
+        self._detector_name = checked_detector(detector)
+        self.settings = build_settings(ScanSettings, settings)
         self._ignored = None if ignore is None else _as_mask(ignore)
-        self._tracker = PhdTracker(self.settings)
-        self._camera: CornerFlow | None = None
+        self._new_detector = detector_class(self._detector_name)  # Any compiling is over before the first frame.
         self._detector: Detector | None = None
+        self._camera: CameraMotion | None = None
+        self._tracker = PhdTracker(self.settings)
 
-    def update(self, frame: Image, detections: Any = None, elapsed: float | None = None) -> list[Target]:
-        """The targets in the next frame. Given `detections`, no detector runs."""
-        picture, found = Picture(frame, elapsed), None if detections is None else as_detections(detections)
+    @property
+    def detector(self) -> str:
+        """The detector's name. For ``"auto"``, that of the one it has chosen, once it has."""
+        return getattr(self._detector, "name", self._detector_name)
+
+    def update(self, frame: Image | Picture, detections: Any = None, elapsed: float | None = None) -> list[Target]:
+        """Find the targets in the next frame.
+
+        Parameters
+        ----------
+        frame : (height, width) or (height, width, channels) ndarray of uint8 or uint16
+            Grey, BGR or BGRA, and of the same size each time.
+        detections : supervision.Detections or (objects, 4 or 5) array_like, optional
+            Your own detector's, as rows of x, y, w, h in pixels and perhaps a score. Given these, no detector runs.
+        elapsed : float, optional
+            Seconds since the last frame. Without it, 1/15 is assumed.
+
+        Returns
+        -------
+        list of Target
+            In the order of their ids. A track that stops being reported is given once more, as lost.
+
+        Raises
+        ------
+        AerotrackError
+            If the frame, the detections or the time is not usable.
+        """
+        picture = frame if isinstance(frame, Picture) else Picture(frame, elapsed)
+        found = None if detections is None else as_detections(detections)
         ignored = self._mask_for(picture)
-        motion = self._camera.measure(picture) if self._camera else Similarity()
-        if self.settings.camera_motion:
-            self._camera = self._camera or CornerFlow(picture, ignored)
+        motion = self._camera_motion(picture, ignored)
         if found is None:
-            if self._detector is None:
-                self.detector = _suited_to(picture) if self.detector == "auto" else self.detector
-                self._detector = DETECTORS[self.detector](self.settings, ignored)
-            found = self._detector.detect(picture.grey(), motion, picture.elapsed)
+            self._detector = self._detector or self._new_detector(self.settings, ignored)
+            found = self._detector.detect(picture, motion)
         columns, rows = np.clip(found.centres, 0, np.subtract(picture.size, 1)).astype(int).T
         return self._tracker.update(found.only(~ignored[rows, columns]), motion, picture.elapsed, picture.size)
 
-    def _mask_for(self, picture: Picture) -> Image:
+    def _camera_motion(self, picture: Picture, ignored: Flags) -> Similarity:
+        if self._camera:
+            return self._camera.measure(picture)
+        if self.settings.camera_motion:
+            self._camera = camera_motion_from(picture, partial(CornerFlow, ignored=ignored))
+        else:
+            self._camera = StillCamera()
+        return Similarity()
+
+    def _mask_for(self, picture: Picture) -> Flags:
         width, height = picture.size
         if self._ignored is None:
             self._ignored = np.zeros((height, width), np.bool_)
@@ -67,13 +112,7 @@ class Scanner:
         return self._ignored
 
 
-def _suited_to(picture: Picture) -> str:
-    sample = np.atleast_3d(picture.pixels[::8, ::8])[..., :3]
-    colourfulness = np.percentile(np.ptp(sample, axis=2), 90)  # Roads and water are grey too, but seldom all of a view.
-    return "rlcm" if colourfulness < _GREYISH * (257 if sample.dtype == np.uint16 else 1) else "motion"
-
-
-def _as_mask(ignore: PathLike | Image) -> Image:
+def _as_mask(ignore: PathLike | Image) -> Flags:
     values = read_image(Path(ignore)) if isinstance(ignore, str | os.PathLike) else np.asarray(ignore)
     if values.ndim not in (2, 3) or values.dtype.kind not in "buif" or not values.size:
         raise InputError("The mask must be an image.")

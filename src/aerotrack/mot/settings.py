@@ -1,16 +1,14 @@
 """The settings of `scan`."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from aerotrack.core.errors import InputError
-from aerotrack.core.settings import Settings, about
+from aerotrack.core.settings import about
+from aerotrack.detectors.settings import DetectorSettings
 
 
-class ScanSettings(Settings, frozen=True, kw_only=True):
-    strong: Annotated[float, about("A detection with this score may start a track", -1e6, 1e6)] = 0.5
-    weak: Annotated[float, about("One with this score may continue a track", -1e6, 1e6)] = 0.25
-    polarity: Annotated[Literal["bright", "dark", "both"], about("The targets that rlcm looks for")] = "both"
-    background_seconds: Annotated[float, about("How long motion's background remembers", 0.05, 600)] = 1.5
+class ScanSettings(DetectorSettings, frozen=True, kw_only=True):
+    """The detectors' settings, and those of the tracker that links their detections."""
+
     confirmations: Annotated[int, about("Detections before a track is reported", 1, 100)] = 3
     coast: Annotated[int, about("Frames for which an undetected track is still reported", 0, 1000)] = 3
     patience: Annotated[float, about("Seconds for which an undetected track keeps its id", 0, 600)] = 1.5
@@ -21,7 +19,3 @@ class ScanSettings(Settings, frozen=True, kw_only=True):
     particles: Annotated[int, about("For each track", 20, 2000)] = 200
     seed: Annotated[int, about("Of the particles' random numbers", 0, 2**31)] = 0
     camera_motion: Annotated[bool, about("Take the camera's motion out")] = True
-
-    def __post_init__(self) -> None:
-        if self.weak > self.strong:
-            raise InputError("The setting weak must not exceed strong.")

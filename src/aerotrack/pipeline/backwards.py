@@ -1,61 +1,59 @@
 """Each target's results before its first mark: found backwards, and handed out forwards."""
 
-from array import array
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice, takewhile
 
 import numpy as np
 
-from aerotrack.core.boxes import Box
-from aerotrack.core.frames import Frame
+from aerotrack.core.frames import Frame, blank_image
 from aerotrack.core.marks import Mark
-from aerotrack.core.results import STATES, Result
-from aerotrack.core.steps import Step, Target
+from aerotrack.core.steps import Step
 from aerotrack.core.threads import ahead
+from aerotrack.core.tracks import Tracks
 from aerotrack.io.sources.source import Recording
-from aerotrack.mot.marked import MarkedTargets
+from aerotrack.mot.marked import MarkedTargets, NewTracker
+from aerotrack.pipeline.loop import run
+from aerotrack.pipeline.plans import Plan
+from aerotrack.pipeline.spans import prepared
 
-Preparation = Callable[[Iterable[Frame]], Iterable[Frame]]
+
+def track_backwards(planned: Plan, source: Recording, new_tracker: NewTracker) -> Tracks:
+    """From each target's first mark down to the plan's start. The mark's own frame is left to the forward run."""
+    firsts = {mark.id: mark for mark in reversed(planned.marks)}
+    latest_first = sorted(firsts.values(), key=lambda mark: -mark.frame)
+    frames = source.backwards(int(planned.start.value), latest_first[0].frame)
+    tracker = MarkedTargets(new_tracker, latest_first, planned.independent, backwards=True)
+    tracks = Tracks()
+    for step in run(ahead(prepared(frames, planned.deblur)), tracker):
+        for target in step.targets:
+            if step.frame < firsts[target.id].frame:
+                tracks.append(step.frame, step.time, target)
+    return tracks
 
 
-def frames_between(source: Recording, start: int, stop: int, blank: bool) -> Iterator[Frame]:
-    """From `start` up to `stop`. If they may be `blank`, only the first is decoded, for its size."""
+def with_earlier(steps: Iterable[Step], earlier: Tracks) -> Iterator[Step]:
+    """Add to each step the targets that were found in its frame on the way back."""
+    kept = earlier.steps(blank_image((0, 0)))
+    waiting = next(kept, None)
+    for step in steps:
+        while waiting and waiting.frame < step.frame:
+            waiting = next(kept, None)
+        if waiting and waiting.frame == step.frame:
+            step = replace(step, targets=sorted(step.targets + waiting.targets, key=lambda target: target.id))
+        yield step
+
+
+def frames_before(stop: int, planned: Plan, source: Recording, images: bool) -> Iterable[Frame]:
+    """From the plan's start up to `stop`. Without `images` they are blank, and only one is decoded, for its size."""
+    start = int(planned.start.value)
     if start >= stop:
-        return
-    frames = islice(source.forwards(start), stop - start)
-    if not blank:
-        yield from frames
-        return
-    image, times = np.zeros_like(next(frames).image), source.times()
-    yield from (Frame(number, times[number], image) for number in range(start, stop))
-
-
-class Earlier:
-    """Keeps 64 bytes a result, and no frames."""
-
-    def __init__(self) -> None:
-        self._stack, self._labels = array("d"), dict[int, str]()
-
-    def track(
-        self, source: Recording, marks: list[Mark], start: int, group: MarkedTargets, prepared: Preparation
-    ) -> None:
-        firsts = defaultdict(list)
-        for mark in {mark.id: mark for mark in reversed(marks)}.values():
-            firsts[mark.frame].append(mark)
-            self._labels[mark.id] = mark.label
-        for frame in ahead(prepared(source.backwards(start, max(firsts)))):
-            starting = firsts.get(frame.number, [])
-            for key, _, result in group.step(frame, starting).targets:
-                if all(mark.id != key for mark in starting):
-                    self._stack.extend([*result.box, result.confidence, STATES.index(result.state), key, frame.number])
-
-    def added_to(self, step: Step) -> Step:
-        while self._stack and self._stack[-1] == step.frame:
-            *box, confidence, state, key, _ = self._stack[-8:]
-            del self._stack[-8:]
-            step.targets.append(
-                Target(int(key), self._labels[int(key)], Result(Box(*box), confidence, STATES[int(state)]))
-            )
-            step.targets.sort(key=lambda target: target.id)
-        return step
+        return []
+    frames: Iterable[Frame]
+    if images:
+        frames = ahead(prepared(source.forwards(start), planned.deblur))
+    else:
+        blank = np.zeros_like(next(source.forwards(start)).image)
+        frames = (Frame(number, time, blank) for number, time in islice(enumerate(source.times()), start, None))
+    end = planned.end
+    return takewhile(lambda frame: frame.number < stop and not (end and end.is_before(frame)), frames)

@@ -1,49 +1,79 @@
 """Tracking many videos from a manifest, on all cores or on a cluster, in a folder that a later call resumes."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
 
-from aerotrack.core.errors import AerotrackError, InputError, OutputError
+from aerotrack.core.errors import AerotrackError, InputError, OutputError, described
 from aerotrack.core.marks import Mark
-from aerotrack.evaluation.manifest import file_name
-from aerotrack.io.exports.csv_file import TrackTable
-from aerotrack.io.exports.sinks import record
-from aerotrack.io.mark_files import MARK_COLUMNS, marks_of
-from aerotrack.io.outputs import PathLike, locked_folder, write_atomically
-from aerotrack.io.receipts import Receipt, code_digest, data_digest, digest
+from aerotrack.io.exports.recording import record
+from aerotrack.io.exports.request import Request, export_for
+from aerotrack.io.mark_files import mark_columns, marks_in
+from aerotrack.io.outputs import PathLike, locked_folder
+from aerotrack.io.receipts import Receipt, data_digest, digest
 from aerotrack.io.sources.opening import open_recording
-from aerotrack.io.tables import read_rows
+from aerotrack.io.tables.columns import Columns
+from aerotrack.io.tables.table import Table
+from aerotrack.pipeline.batch_folder import BatchFolder
 from aerotrack.pipeline.execution import Crash, executor_for
 from aerotrack.pipeline.plans import plan
-from aerotrack.pipeline.tracking import run
-from aerotrack.trackers.registry import DEFAULT, create, resolved, tracker_class
-
-
-@dataclass(frozen=True)
-class _Job:
-    source: Path
-    output: Path
-    marks: list[Mark]
-    tracker: str
-    settings: dict[str, Any]
-    both_ways: bool
-    configuration: str
+from aerotrack.pipeline.provenance import configuration_digest, dependencies_of, watching
+from aerotrack.pipeline.tracking import carry_out
+from aerotrack.trackers.registry import DEFAULT, create, resolved
 
 
 @dataclass
 class Outcome:
-    """The tracks made now and those kept from an earlier call; and, by source, why others are missing."""
+    """What a batch did.
+
+    Attributes
+    ----------
+    computed : list of Path
+        The tracks that were made now.
+    reused : list of Path
+        Those that were kept from an earlier call.
+    failures : dict of Path to str
+        By source: why its track is missing or cut short.
+    """
 
     computed: list[Path] = field(default_factory=list)
     reused: list[Path] = field(default_factory=list)
     failures: dict[Path, str] = field(default_factory=dict)
+
+
+class _Method(NamedTuple):
+    """How every source of a batch is tracked."""
+
+    tracker: str
+    settings: dict[str, Any]
+    both_ways: bool
+
+    def digest(self) -> str:
+        tracker = create(self.tracker, **self.settings)
+        return digest([configuration_digest(self.tracker, tracker), self.both_ways])
+
+
+class _Job(NamedTuple):
+    source: Path
+    track: Path
+    marks: list[Mark]
+    method: _Method
+    receipt: Receipt
+    """As far as it is known beforehand."""
+
+
+class _Answer(NamedTuple):
+    text: str
+    """The CSV, as far as it got."""
+    failure: str
+    dependencies: dict[str, str]
 
 
 def batch(
@@ -58,103 +88,120 @@ def batch(
     progress: Callable[[int, int], None] = lambda done, total: None,
     **settings: Any,
 ) -> Outcome:
-    """Write a CSV for each source in the manifest. One that fails is listed in the outcome and stops no other."""
-    executor, folder, outcome, name = executor_for(jobs, scheduler), Path(output), Outcome(), resolved(tracker)
-    configuration, marks = _configuration(name, settings, both_ways), _read_manifest(Path(manifest))
-    outputs = {source: folder / f"{stem}.csv" for source, stem in _stems(list(marks)).items()}
-    if Path(manifest).resolve() in map(Path.resolve, outputs.values()):
-        raise OutputError(f"A track would replace the manifest {manifest}. Choose another folder.")
-    with locked_folder(folder):
-        work, data = [], {}
-        for source, path in outputs.items():
+    """Write a CSV for each source in a manifest.
+
+    A track is reused while its source, boxes, settings and code are unchanged. A source that fails stops no other.
+
+    Parameters
+    ----------
+    manifest : path
+        A file of targets with one more column, ``source``, relative to the manifest.
+    output : path
+        The folder for the tracks.
+    tracker : str
+        A name from ``aerotrack list``, or ``module:Class`` for your own.
+    both_ways : bool
+        Also track backwards from each first box.
+    jobs : int, optional
+        The number of processes. Without it, one for each core.
+    scheduler : str, optional
+        The address of a Dask cluster to run on, in place of `jobs`.
+    overwrite : bool
+        Replace tracks that were edited by hand.
+    progress : callable
+        Called with the number of sources that are done, and the number in all.
+    **settings
+        The tracker's, by the names that ``aerotrack list NAME`` shows.
+
+    Returns
+    -------
+    Outcome
+        The tracks that were `computed` and `reused`, and the `failures` by source.
+
+    Raises
+    ------
+    AerotrackError
+        If the manifest, the tracker or the folder is not usable.
+
+    Examples
+    --------
+    >>> outcome = aerotrack.batch("manifest.csv", "tracks", jobs=2)
+    """
+    executor = executor_for(jobs, scheduler)
+    method = _Method(resolved(tracker), settings, both_ways)
+    method_digest = method.digest()
+    rows_by_source = read_manifest(Path(manifest))
+    outcome = Outcome()
+    with locked_folder(Path(output)):
+        folder = BatchFolder(Path(output), rows_by_source)
+        work = []
+        for source, rows in rows_by_source.items():
             try:
-                data[source] = data_digest(marks[source], 0, open_recording(source).files)
-                if _is_current(path, configuration, data[source], overwrite):
-                    outcome.reused.append(path)
+                job = _job_for(source, rows, method, method_digest, folder)
+                if job.track.resolve() == Path(manifest).resolve():
+                    raise OutputError(f"Its track would replace the manifest {manifest}. Choose another folder.")
+                if folder.is_current(job.track, job.receipt, overwrite):
+                    outcome.reused.append(job.track)
                 else:
-                    work.append(_Job(source, path, marks[source], name, settings, both_ways, configuration))
+                    work.append(job)
             except AerotrackError as error:
                 outcome.failures[source] = str(error)
         progress(0, len(work))
         for done, (job, answer) in enumerate(executor(_run, work), start=1):
-            text, failure = ("", str(answer)) if isinstance(answer, Crash) else answer
-            if text:
-                _keep(
-                    job.output,
-                    text,
-                    Receipt(configuration, "" if failure else data[job.source], digest([text.encode()])),
-                )
-            if failure:
-                outcome.failures[job.source] = failure
-            else:
-                outcome.computed.append(job.output)
+            _keep(job, _Answer("", str(answer), {}) if isinstance(answer, Crash) else answer, folder, outcome)
             progress(done, len(work))
     return outcome
 
 
-def _read_manifest(path: Path) -> dict[Path, list[Mark]]:
-    by_source = defaultdict(list)
-    for row in read_rows(path, ["source", *"xywh"], MARK_COLUMNS):
-        if not row.text("source") or "://" in row.text("source") or "\0" in row.text("source"):
-            raise row.fault("the source must be a video file or a folder of frames")
-        by_source[(path.parent / Path(row.text("source").replace("\\", "/")).expanduser()).resolve()].append(row)
-    if not by_source:
+def read_manifest(path: Path) -> dict[Path, Columns]:
+    """Return the manifest's rows, by the full path of their source."""
+    columns = mark_columns(Table(path), "source")
+    if not len(columns):
         raise InputError(f"{path} names no source.")
-    return {source: marks_of(rows) for source, rows in by_source.items()}
+    names = columns["source"]
+    unusable = np.array([not name or "://" in name or "\0" in name for name in names])
+    columns.refuse(unusable, "the source must be a video file or a folder of frames")
+    rows = defaultdict(list)
+    for row, name in enumerate(names):
+        source = Path(name.replace("\\", "/")).expanduser()
+        rows[(path.parent / source).resolve()].append(row)
+    return {source: columns.select(np.array(its_rows)) for source, its_rows in rows.items()}
 
 
-def _stems(sources: list[Path]) -> dict[Path, str]:
-    """A source's own name or, where several share it, with its folder's and then with a digest of its path."""
-    choices = {s: [file_name(s.stem), file_name(f"{s.parent.name}-{s.stem}")] for s in sources}
-    counts = Counter(name.casefold() for names in choices.values() for name in names)
-    return {
-        source: next(
-            (name for name in names if counts[name.casefold()] == 1), f"{names[0]}-{digest([str(source)])[:6]}"
-        )
-        for source, names in choices.items()
-    }
+def _job_for(source: Path, rows: Columns, method: _Method, method_digest: str, folder: BatchFolder) -> _Job:
+    recording = open_recording(source)
+    marks = marks_in(rows, recording)
+    data = data_digest(marks, 0, recording.files)
+    return _Job(source, folder.track_of(source, data), marks, method, Receipt(method_digest, data, "", str(source)))
 
 
-def _configuration(name: str, settings: dict[str, Any], both_ways: bool) -> str:
-    return digest([name, create(name, **settings).settings, both_ways, code_digest(tracker_class(name))])
+def _keep(job: _Job, answer: _Answer, folder: BatchFolder, outcome: Outcome) -> None:
+    if answer.text:
+        data = "" if answer.failure else job.receipt.data
+        files = digest([answer.text.encode()])
+        receipt = msgspec.structs.replace(job.receipt, data=data, files=files, dependencies=answer.dependencies)
+        folder.keep(job.track, answer.text, receipt)
+    if answer.failure:
+        outcome.failures[job.source] = answer.failure
+    else:
+        outcome.computed.append(job.track)
 
 
-def _receipt_path(track: Path) -> Path:
-    return track.parent / ".receipts" / f"{track.stem}.json"
-
-
-def _receipts(track: Path) -> list[Receipt]:
-    try:
-        return msgspec.json.decode(_receipt_path(track).read_bytes(), type=list[Receipt])
-    except (OSError, msgspec.DecodeError):
-        return []
-
-
-def _is_current(track: Path, configuration: str, data: str, overwrite: bool) -> bool:
-    if not track.is_file():
-        return False
-    content, receipts = digest([track.read_bytes()]), _receipts(track)
-    if not overwrite and all(receipt.files != content for receipt in receipts):
-        raise OutputError(f"{track} was edited, or is not from batch. Move it, or pass --overwrite to replace it.")
-    return Receipt(configuration, data, content) in receipts
-
-
-def _keep(track: Path, text: str, receipt: Receipt) -> None:
-    """The receipt goes first and joins the last one, so a run killed between the two writes knows either file."""
-    write_atomically(_receipt_path(track), msgspec.json.encode([*_receipts(track)[-1:], receipt]).decode())
-    write_atomically(track, text)
-
-
-def _run(job: _Job) -> tuple[str, str]:
-    """The CSV so far, and why it ends early if it does. Only the caller writes to the output folder."""
+def _run(job: _Job) -> _Answer:
+    """Track one source, in a worker. Only the caller writes to the output folder."""
+    name, settings, both_ways = job.method
+    failure = ""
+    stamps = {}
     with TemporaryDirectory() as scratch:
-        path, failure = Path(scratch, "track.csv"), ""
+        path = Path(scratch, "track.csv")
         try:
-            if _configuration(job.tracker, job.settings, job.both_ways) != job.configuration:
-                raise InputError("The worker's code or libraries differ from those that started the run.")
-            planned = plan(open_recording(job.source, threads=1), targets=job.marks, both_ways=job.both_ways)
-            steps = run(planned, partial(create, job.tracker, **job.settings), images=False)
-            record(steps, [partial(TrackTable, path)])
+            with watching(name):
+                if job.method.digest() != job.receipt.tracker:
+                    raise InputError("The worker's code or libraries differ from those that started the run.")
+                planned = plan(open_recording(job.source, threads=1), targets=job.marks, both_ways=both_ways)
+                steps = carry_out(planned, partial(create, name, **settings), images=False)
+                record(steps, Request([export_for(path, "csv")]))
+            stamps = dependencies_of(name, settings)
         except Exception as error:
-            failure = str(error) if isinstance(error, AerotrackError) else f"{type(error).__name__}: {error}"
-        return path.read_bytes().decode() if path.exists() else "", failure
+            failure = described(error)
+        return _Answer(path.read_bytes().decode() if path.exists() else "", failure, stamps)

@@ -1,5 +1,6 @@
 """What to follow, and over which frames: checked before any kernel is loaded."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,9 +17,13 @@ from aerotrack.io.sources.source import Recording
 
 @dataclass(frozen=True)
 class Plan:
+    """One run of `track`."""
+
     source: Recording | LiveSource
     marks: list[Mark]
+    """In the order of frames."""
     start: Moment
+    """Of the output. For a recording, it is a frame's number."""
     end: Moment | None = None
     both_ways: bool = False
     deblur: bool = False
@@ -29,7 +34,8 @@ class Plan:
         """The number of steps, where it is known beforehand."""
         if self.source.length is None or self.start.is_time or (self.end and self.end.is_time):
             return None
-        return int(min(self.source.length, self.end.value + 1 if self.end else self.source.length) - self.start.value)
+        stop = min(self.source.length, self.end.value + 1) if self.end else self.source.length
+        return int(stop - self.start.value)
 
 
 def plan(
@@ -45,24 +51,31 @@ def plan(
     deblur: bool = False,
     independent: bool = False,
 ) -> Plan:
-    first, last, marked = (None if when is None else parse_moment(when) for when in (start, end, at))
-    if targets is not None and (box is not None or point is not None or label or marked):
+    """Turn the options of `aerotrack.track` into marks and a span, or refuse them."""
+    first = parse_moment(0 if start is None else start)
+    last = None if end is None else parse_moment(end)
+    if targets is not None and (box is not None or point is not None or label or at is not None):
         raise InputError(
             "A file of targets holds its own boxes, frames and labels. Leave out the other options for them."
         )
     if isinstance(source, LiveSource):
-        if both_ways or marked:
+        if both_ways or at is not None:
             raise InputError("--both-ways and --at need a file. On a live source, the box is for the first frame.")
-        frame = 0
-    else:
-        first = first and Moment(first.number_in(source), is_time=False)
-        frame = (marked or first or Moment(0, is_time=False)).number_in(source)
+        marks = first_marks(0, box, point, label) if targets is None else _given_marks(targets, None)
+        return Plan(source, checked_marks(marks), first, last, both_ways, deblur, independent)
+
+    first_frame = first.number_in(source)
     if targets is None:
-        marks = checked_marks(first_marks(frame, box, point, label))
+        marked_frame = first_frame if at is None else parse_moment(at).number_in(source)
+        marks = checked_marks(first_marks(marked_frame, box, point, label))
     else:
-        marks = checked_marks(read_marks(Path(targets)) if isinstance(targets, str | Path) else targets)  # type: ignore[arg-type]
-    if both_ways:  # Without --at, --start is where the box is.
-        first = first if first and (marked or targets is not None) else Moment(0, is_time=False)
-    elif not isinstance(source, LiveSource):
-        first = Moment(max(first.value if first else 0, marks[0].frame), is_time=False)
-    return Plan(source, marks, first or Moment(0, is_time=False), last, both_ways, deblur, independent)
+        marks = checked_marks(_given_marks(targets, source))
+    if not both_ways:
+        first_frame = max(first_frame, marks[0].frame)
+    elif targets is None and at is None:  # Then --start only said where the box is.
+        first_frame = 0
+    return Plan(source, marks, Moment(first_frame, is_time=False), last, both_ways, deblur, independent)
+
+
+def _given_marks(targets: PathLike | Iterable[Mark], source: Recording | None) -> Iterable[Mark]:
+    return read_marks(Path(targets), source) if isinstance(targets, str | os.PathLike) else targets

@@ -1,8 +1,8 @@
-"""The loop of `scan` over a source's frames."""
+"""`scan`: following everything that a detector finds."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from itertools import dropwhile, takewhile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +10,18 @@ from aerotrack.core.arrays import Image
 from aerotrack.core.errors import InputError
 from aerotrack.core.frames import Frame
 from aerotrack.core.steps import Step
-from aerotrack.core.threads import ahead
-from aerotrack.detectors.detections import DetectionFile
+from aerotrack.detectors.detection_files import DetectionFile
+from aerotrack.detectors.registry import AUTO
 from aerotrack.io.outputs import PathLike
 from aerotrack.io.sources.live import LiveSource
 from aerotrack.io.sources.moments import When, parse_moment
 from aerotrack.io.sources.opening import open_source
 from aerotrack.io.sources.source import Recording
 from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
+from aerotrack.mot.detected import DetectedTargets
 from aerotrack.mot.scanner import Scanner
-from aerotrack.pipeline.deblurring import deblurred
+from aerotrack.pipeline.loop import run
+from aerotrack.pipeline.spans import Span, no_frames
 
 Given = PathLike | Callable[[Image], Any] | Iterable[Any] | None
 """A user's detections: a file, a function of each image, or an item for each frame that is scanned."""
@@ -27,7 +29,7 @@ Given = PathLike | Callable[[Image], Any] | Iterable[Any] | None
 
 def scan(
     source: PathLike | int,
-    detector: str = "auto",
+    detector: str = AUTO,
     *,
     detections: Given = None,
     ignore: PathLike | Image | None = None,
@@ -39,15 +41,45 @@ def scan(
     give_up: float = GIVE_UP_SECONDS,
     **settings: Any,
 ) -> Iterator[Step]:
-    """Find and follow every small target in a source. Options are as on the command line."""
-    return scan_steps(
-        open_source(source, fps, timeout, give_up),
-        Scanner(detector, ignore, **settings),
-        detections,
-        deblur,
-        start,
-        end,
-    )
+    """Find and follow every small target in a source, with no first box.
+
+    Parameters
+    ----------
+    source : path, str or int
+        A video file, a folder of images, a stream's address, or a camera's number.
+    detector : str
+        ``"rlcm"``, ``"motion"`` or ``"auto"``, as for `Scanner`.
+    detections : path, callable or iterable, optional
+        Your own, in place of a detector: a file, a function of each image, or an item for each frame. The function's
+        results and the items are what `Scanner.update` takes.
+    ignore : path or (height, width) ndarray, optional
+        An image of the frame's size that is bright where nothing is to be detected.
+    deblur : bool
+        Undo the blur of the camera's own motion first.
+    start, end : int or str, optional
+        The first and the last frame, each as a number or as a time such as ``"12.5s"`` or ``"1:02.5"``.
+    fps, timeout, give_up : float, optional
+        As for `aerotrack.track`.
+    **settings
+        By the names that ``aerotrack list scan`` shows.
+
+    Returns
+    -------
+    iterator of Step
+        One for each frame, in order. The work is done as they are taken.
+
+    Raises
+    ------
+    AerotrackError
+        At once for an option or a file that is not usable, and while iterating for a fault in a frame.
+
+    Examples
+    --------
+    >>> for step in aerotrack.scan("thermal.mp4", "rlcm", polarity="bright"):
+    ...     print(step.frame, [target.id for target in step.visible])
+    """
+    frames = open_source(source, fps, timeout, give_up)
+    return scan_steps(frames, Scanner(detector, ignore, **settings), detections, deblur, start, end)
 
 
 def scan_steps(
@@ -58,56 +90,50 @@ def scan_steps(
     start: When | None,
     end: When | None,
 ) -> Iterator[Step]:
-    if detections is not None and scanner.detector != "auto":
+    """Check the options at once, and return the steps of a source that is open."""
+    if detections is not None and scanner.detector != AUTO:
         raise InputError("Give a detector or detections, not both.")
-    first, last = parse_moment(start or 0), None if end is None else parse_moment(end)
-    live = isinstance(source, LiveSource)
-    frames: Iterable[Frame] = (
-        dropwhile(first.is_after, source)
-        if isinstance(source, LiveSource)
-        else source.forwards(first.number_in(source))
-    )
-    frames = takewhile(lambda frame: not (last and last.is_before(frame)), frames)
-    frames = deblurred(frames) if deblur else frames
-    detect = _provider(detections, source, scanner)
+    first = parse_moment(0 if start is None else start)
+    last = None if end is None else parse_moment(end)
+    columns: tuple[str, ...] = ()
+    if isinstance(detections, str | os.PathLike):
+        file = _checked_file(Path(detections), source, scanner)
+        tracker = DetectedTargets(scanner, lambda frame: file[frame.number])
+        columns = () if file.all.class_ids is None else ("class_id",)
+    else:
+        tracker = DetectedTargets(scanner, None if detections is None else _for_each_frame(detections))
 
     def steps() -> Iterator[Step]:
-        before = None
-        for frame in frames if live else ahead(frames):
-            try:
-                targets = scanner.update(frame.image, detect(frame), (before and frame.time - before.time) or None)
-            except InputError as error:
-                raise InputError(f"Frame {frame.number}: {error}") from None
-            yield Step(
-                frame,
-                targets,
-                frame.number - before.number - 1 if before else 0,
-            )
-            before = frame
-        if before is None:
-            raise InputError(f"There is no frame from {first} to {last or 'the end'}.")
+        step = None
+        for step in run(Span(source, first, last, deblur).frames(), tracker):
+            yield replace(step, columns=columns)
+        if step is None:
+            raise no_frames(first, last)
 
     return steps()
 
 
-def _provider(detections: Given, source: Recording | LiveSource, scanner: Scanner) -> Callable[[Frame], Any]:
-    if detections is None:
-        return lambda _: None
-    if isinstance(detections, str | os.PathLike):
-        file = DetectionFile(Path(detections))
-        if source.length and file.last_frame >= source.length:
-            raise InputError(f"{file.path} goes on to frame {file.last_frame + 1}, and the source has {source.length}.")
-        if (best := file.all.scores.max()) < scanner.settings.strong:
-            raise InputError(
-                f"The best score in {file.path} is {best:g}, so no track would start. Lower the setting strong."
-            )
-        return lambda frame: file[frame.number]
-    items = None if callable(detections) else iter(detections)
+def _checked_file(path: Path, source: Recording | LiveSource, scanner: Scanner) -> DetectionFile:
+    file = DetectionFile(path)
+    if source.length and file.frames[-1] >= source.length:
+        raise InputError(f"{path} goes on to frame {file.frames[-1] + 1:.0f}, and the source has {source.length}.")
+    best = file.all.scores.max()
+    if best < scanner.settings.strong:
+        raise InputError(f"The best score in {path} is {best:g}, so no track would start. Lower the setting strong.")
+    return file
 
-    def provide(frame: Frame) -> Any:
-        found = detections(frame.image) if callable(detections) else next(items or iter(()), provide)
-        if found is provide:
-            raise InputError("The detections end before the source does.")
+
+def _for_each_frame(detections: Callable[[Image], Any] | Iterable[Any]) -> Callable[[Frame], Any]:
+    items = iter(()) if callable(detections) else iter(detections)
+
+    def detections_in(frame: Frame) -> Any:
+        if callable(detections):
+            found = detections(frame.image)
+        else:
+            try:
+                found = next(items)
+            except StopIteration:
+                raise InputError("The detections end before the source does.") from None
         return [] if found is None else found
 
-    return provide
+    return detections_in

@@ -1,65 +1,27 @@
-"""The loop over a source's frames."""
+"""`track`: following the targets that a user has marked."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from aerotrack.core.errors import InputError
 from aerotrack.core.frames import Frame
 from aerotrack.core.marks import Mark
 from aerotrack.core.steps import Step
-from aerotrack.core.threads import ahead
+from aerotrack.core.tracks import Tracks
 from aerotrack.io.outputs import PathLike
 from aerotrack.io.sources.live import LiveSource
-from aerotrack.io.sources.moments import When
+from aerotrack.io.sources.moments import Moment, When
 from aerotrack.io.sources.opening import open_source
 from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
 from aerotrack.mot.marked import MarkedTargets, NewTracker
-from aerotrack.pipeline.backwards import Earlier, Preparation, frames_between
-from aerotrack.pipeline.deblurring import deblurred
+from aerotrack.pipeline.backwards import frames_before, track_backwards, with_earlier
+from aerotrack.pipeline.loop import run
 from aerotrack.pipeline.plans import Plan, plan
+from aerotrack.pipeline.spans import Span, no_frames
+from aerotrack.trackers.base import Tracker
 from aerotrack.trackers.registry import DEFAULT, create, resolved
-
-if TYPE_CHECKING:
-    from aerotrack.trackers.base import Tracker
-
-
-def run(planned: Plan, new_tracker: NewTracker, images: bool = True) -> Iterator[Step]:
-    """Without `images`, frames that were tracked backwards are not decoded again, and their steps are blank."""
-    earlier, source, end = Earlier(), planned.source, planned.end
-    prepared: Preparation = deblurred if planned.deblur else iter
-    if isinstance(source, LiveSource):
-        frames: Iterable[Frame] = prepared(frame for frame in source if not planned.start.is_after(frame))
-        marks = planned.marks
-    else:
-        start = int(planned.start.value)
-        marks = _from_latest_before(planned.marks, start)
-        if planned.both_ways:
-            earlier.track(source, planned.marks, start, MarkedTargets(new_tracker, planned.independent), prepared)
-        before = frames_between(source, start, marks[0].frame, blank=not images)
-        after = prepared(source.forwards(marks[0].frame))
-        frames = ahead(chain(prepared(before) if images else before, after))
-    waiting, group, count, last = deque(marks), MarkedTargets(new_tracker, planned.independent), 0, None
-    for last in frames:
-        if end and end.is_before(last):
-            waiting.clear()
-            break
-        due = []
-        while waiting and waiting[0].frame <= last.number:
-            due.append(waiting.popleft())
-        step = group.step(last, due)
-        if not planned.start.is_after(last):
-            count += 1
-            yield earlier.added_to(step)
-        if end and not end.is_time and last.number >= end.value:  # A live source need not give more.
-            return
-    if waiting:
-        known = f": the last is {last.number}" if last else ""
-        raise InputError(f"The source has no frame {waiting[0].frame}{known}.")
-    if not count:
-        raise InputError(f"There is no frame from {planned.start} to {end or 'the end'}.")
 
 
 def track(
@@ -81,33 +43,99 @@ def track(
     give_up: float = GIVE_UP_SECONDS,
     **settings: Any,
 ) -> Iterator[Step]:
-    """Follow targets through a video, a folder of frames, a stream or a camera. Options are as on the command line."""
-    planned = plan(
-        open_source(source, fps, timeout, give_up),
-        box,
-        point,
-        label,
-        targets,
-        start,
-        end,
-        at,
-        both_ways,
-        deblur,
-        independent,
-    )
+    """Follow targets through a video, a folder of frames, a stream or a camera.
+
+    Parameters
+    ----------
+    source : path, str or int
+        A video file, a folder of images, a stream's address, or a camera's number.
+    box : (x, y, w, h) or a list of them, optional
+        Each target's top-left corner, width and height, in pixels from 0. Ids count from 1.
+    tracker : str
+        A name from ``aerotrack list``, or ``module:Class`` for your own.
+    point : (x, y) or a list of them, optional
+        A point on each further target, whose box is then found.
+    label : str or list of str
+        One class for all targets, or one for each.
+    targets : path or list of Mark, optional
+        In place of `box`, `point`, `label` and `at`: boxes, corrections and absences, on any frames.
+    start, end : int or str, optional
+        The first and the last frame to yield, each as a number or as a time such as ``"12.5s"`` or ``"1:02.5"``.
+    at : int or str, optional
+        The frame that the boxes are on, if that is not `start`.
+    both_ways : bool
+        Also track backwards from each first box. Without `at` or `targets`, `start` then says only where the box is.
+    deblur : bool
+        Undo the blur of the camera's own motion first.
+    independent : bool
+        Start a new tracker at every box, and let targets overlap.
+    fps : float, optional
+        The rate of frames that have no times of their own, as in a folder. Without it, 30.
+    timeout : float
+        Seconds for which a stream may be quiet before it is opened again.
+    give_up : float
+        Seconds without a live frame, after which the run fails.
+    **settings
+        The tracker's, by the names that ``aerotrack list NAME`` shows.
+
+    Returns
+    -------
+    iterator of Step
+        One for each frame, in order. The work is done as they are taken.
+
+    Raises
+    ------
+    AerotrackError
+        At once for an option that is not usable, and while iterating for a fault in a frame or a box.
+
+    Examples
+    --------
+    >>> for step in aerotrack.track("flight.mp4", (412, 230, 48, 26), start="12s"):
+    ...     print(step.frame, step.result.box, step.result.state)
+    """
+    frames = open_source(source, fps, timeout, give_up)
+    planned = plan(frames, box, point, label, targets, start, end, at, both_ways, deblur, independent)
     new_tracker = partial(create, resolved(tracker), **settings)
     new_tracker()  # So that a bad name or setting is refused here, and compiling is over before the first frame.
-    return run(planned, new_tracker)
+    return carry_out(planned, new_tracker)
 
 
-def follow(frames: Iterable[Frame], box: Iterable[float], tracker: "Tracker") -> Iterator[Step]:
-    """One target, from the first of any frames."""
-    group = MarkedTargets(lambda: tracker)
-    for count, frame in enumerate(frames):
-        yield group.step(frame, [] if count else [Mark(frame.number, 1, box)])
+def carry_out(planned: Plan, new_tracker: NewTracker, images: bool = True) -> Iterator[Step]:
+    """Yield a plan's steps. Without `images`, those that were tracked backwards are blank, and not decoded again."""
+    source = planned.source
+    earlier = Tracks()
+    if isinstance(source, LiveSource):
+        marks = planned.marks
+        span = Span(source, planned.start, planned.end, planned.deblur)
+        frames = span.frames()
+    else:
+        marks = _from_latest_before(planned.marks, int(planned.start.value))
+        if planned.both_ways:
+            earlier = track_backwards(planned, source, new_tracker)
+        span = Span(source, Moment(marks[0].frame, is_time=False), planned.end, planned.deblur)
+        frames = chain(frames_before(marks[0].frame, planned, source, images), span.frames())
+
+    tracker = MarkedTargets(new_tracker, marks, planned.independent)
+    last_frame = None
+    any_yielded = False
+    for step in with_earlier(run(frames, tracker), earlier):
+        last_frame = step.frame
+        if not planned.start.is_after(step.source_frame):
+            any_yielded = True
+            yield step
+    if tracker.waiting and not span.reached_its_end:
+        known = "" if last_frame is None else f": the last is {last_frame}"
+        raise InputError(f"The source has no frame {tracker.waiting[0].frame}{known}.")
+    if not any_yielded:
+        raise no_frames(planned.start, planned.end)
+
+
+def follow(frames: Iterable[Frame], box: Iterable[float], tracker: Tracker) -> Iterator[Step]:
+    """Follow one target, from the first of any frames."""
+    return run(frames, MarkedTargets(lambda: tracker, [Mark(0, 1, box)]))
 
 
 def _from_latest_before(marks: list[Mark], start: int) -> list[Mark]:
-    """A target marked before the start is tracked up to it, from its last box before."""
+    """Leave out the marks that cannot matter: a target is tracked up to the start from its last box before it."""
     latest = {mark.id: mark.frame for mark in marks if mark.frame <= start and not mark.absent}
     return [mark for mark in marks if mark.frame >= latest.get(mark.id, 0)]

@@ -6,37 +6,29 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from aerotrack.core.errors import InputError
-from aerotrack.core.frames import Frame
-from aerotrack.core.steps import Step, Target
-from aerotrack.io.exports.csv_file import blank_image, with_images
-from aerotrack.io.exports.request import Request
-from aerotrack.io.exports.sinks import record
+from aerotrack.core.steps import Step
+from aerotrack.io.exports.formats import FORMATS, RENDER
+from aerotrack.io.exports.recording import record
+from aerotrack.io.exports.request import Export, Request
+from aerotrack.io.saved_tracks import with_frames
 from aerotrack.io.sources.source import Recording
 
-SUFFIXES = {
-    "csv": ".csv",
-    "jsonl": ".jsonl",
-    "mot": ".txt",
-    "cvat": ".xml",
-    "coco": ".json",
-    "yolo": ".zip",
-    "render": ".mp4",
-}
+_KINDS = FORMATS | {"render": RENDER}
 
 
-def prepare(
-    kind: str, stem: Path, source: Recording, size: tuple[int, int], frames: Iterable[tuple[int, float, list[Target]]]
-) -> Path:
-    if kind not in SUFFIXES:
-        raise InputError(f"There is no format {kind!r}.")
-    path, blank = stem.with_name(stem.name + SUFFIXES[kind]), blank_image(size)
-    steps: Iterable[Step] = (Step(Frame(number, time, blank), targets) for number, time, targets in frames)
+def prepare(name: str, stem: Path, source: Recording, steps: Iterable[Step]) -> Path:
+    """Write the steps in the format of this name, to `stem` with its suffix. A folder gets its images, and is zipped."""
+    if name not in _KINDS:
+        raise InputError(f"There is no format {name!r}.")
+    kind = _KINDS[name]
+    if not kind.is_folder:
+        path = stem.with_name(stem.name + kind.suffixes[0])
+        _write(steps, Request([Export(kind, path)]), source)
+        return path
     with tempfile.TemporaryDirectory() as folder:
-        requests = {"render": Request([], render=path), "yolo": Request([("yolo", Path(folder))], images=True)}
-        request = requests.get(kind, Request([(kind, path)]))
-        record(
-            with_images(steps, source) if request.needs_pixels else steps, request.openers(source.fps, source.length)
-        )
-        if kind == "yolo":
-            shutil.make_archive(str(stem), "zip", folder)
-    return path
+        _write(steps, Request([Export(kind, Path(folder))], images=True), source)
+        return Path(shutil.make_archive(str(stem), "zip", folder))
+
+
+def _write(steps: Iterable[Step], request: Request, source: Recording) -> None:
+    record(with_frames(steps, source) if request.needs_pixels else steps, request, source.fps, source)

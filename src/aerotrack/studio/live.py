@@ -9,95 +9,125 @@ from aerotrack.core.boxes import Box
 from aerotrack.core.errors import AerotrackError, InputError
 from aerotrack.core.frames import Frame
 from aerotrack.core.results import Result
+from aerotrack.core.steps import Target
+from aerotrack.imaging.picture import Picture
 from aerotrack.io.sources.live import LiveSource
+from aerotrack.pipeline.loop import run
+from aerotrack.studio.passes import Pass, explained
 from aerotrack.studio.pictures import as_jpeg
 from aerotrack.studio.project import Keyframe, Project
 from aerotrack.studio.requests import Command
-from aerotrack.studio.runner import Pass
 from aerotrack.studio.shown import described, shown_target, tracker_choices
-from aerotrack.trackers.registry import create, resolved
+from aerotrack.trackers.registry import DEFAULT, create, resolved
 
+# A box can be drawn on any of the last this many frames that the page was sent.
 _KEPT_FRAMES = 6
+_CLOSING_SECONDS = 2
 
 
 class LiveSession:
-    """A box starts its tracker on the very frame that it was drawn on. Nothing is saved."""
+    """A box starts its tracker on the very frame that it was drawn on. Nothing is saved.
+
+    It is also the `MultiTracker` that its own thread runs.
+    """
 
     def __init__(self, source: LiveSource, tracker: str | None, settings: dict[str, str]) -> None:
-        self._name, self._work = source.name, Project(resolved(tracker or "auto"), settings)
-        create(self._work.tracker, **settings)
-        self._frames, self._lock, self._closing = iter(source), threading.Lock(), False
-        self._passes, self._shown = dict[int, Pass](), OrderedDict[int, Frame]()
-        self._latest: tuple[Frame, dict[int, tuple[Result, bytes]]] = next(self._frames), {}
-        self._fault, self._thread = "", threading.Thread(target=self._follow, daemon=True)
+        self._name = source.name
+        self._project = Project(resolved(tracker or DEFAULT), settings)
+        create(self._project.tracker, **settings)  # Refuses a bad name or setting before the source is opened.
+        self._lock = threading.Lock()
+        self._passes: dict[int, Pass] = {}
+        self._shown: OrderedDict[int, Frame] = OrderedDict()
+        self._frames = iter(source)
+        self._latest = next(self._frames)
+        self._found: dict[int, tuple[Result, bytes]] = {}
+        """In the latest frame: each target's result and response map."""
+        self._fault = ""
+        self._closing = False
+        self._thread = threading.Thread(target=self._follow, daemon=True)
         self._thread.start()
 
     def state(self) -> dict[str, Any]:
-        project = self._work
+        """Everything that the page shows, but for the picture."""
+        project = self._project
         return {
-            "name": self._name, "live": True, "size": self._latest[0].image.shape[1::-1],
-            "running": self._thread.is_alive(), "tracker": project.tracker, "trackers": tracker_choices(project.tracker),
+            "name": self._name,
+            "live": True,
+            "size": self._latest.size,
+            "running": self._thread.is_alive(),
+            "tracker": project.tracker,
+            "trackers": tracker_choices(project.tracker),
             "fault": self._fault,
             "targets": [{"id": target, "label": label, "keys": []} for target, label in project.labels.items()],
-        }  # fmt: skip
+        }
 
     def picture(self, number: int | None, selected: int) -> tuple[bytes, dict[str, Any]]:
+        """The latest frame's JPEG, whichever is asked for, and its boxes."""
         with self._lock:
-            frame, found = self._latest
+            frame = self._latest
+            found = self._found
             self._shown[frame.number] = frame
             if len(self._shown) > _KEPT_FRAMES:
                 self._shown.popitem(last=False)
         targets = [shown_target(target, result) for target, (result, _) in found.items()]
-        signals, response = (found[selected][0].diagnostics, found[selected][1]) if selected in found else ({}, b"")
+        result, response = found.get(selected, (None, b""))
+        signals = result.diagnostics if result else {}
         return as_jpeg(frame.image), described(frame.number, frame.time, targets, signals, response)
 
     def obey(self, command: Command) -> None:
+        """Carry out one of the commands that make sense on a live source."""
         with self._lock:
-            if command.verb == "label":
-                self._work = self._work.labelled(command.id, command.text)
-            elif command.verb == "remove":
-                self._work = self._work.unmarked(command.id)
-                self._passes.pop(command.id, None)
-            elif command.verb == "tracker" and command.text in tracker_choices(self._work.tracker):
-                self._work = Project(create(command.text).name, {}, self._work.keys, self._work.labels)
-                for target, (result, _) in self._latest[1].items():
-                    self._start(target, self._latest[0], result.box)
-            elif (
-                command.verb == "mark"
-                and command.frame in self._shown
-                and (box := command.box_in(self._shown[command.frame]))
-            ):
-                self._start(command.id, self._shown[command.frame], box)
-            else:
-                raise InputError("That cannot be done on a live source, or its frame has passed.")
+            match command.verb:
+                case "label":
+                    self._project = self._project.labelled(command.id, command.text)
+                case "remove":
+                    self._project = self._project.without(command.id)
+                    self._passes.pop(command.id, None)
+                case "tracker" if command.text in tracker_choices(self._project.tracker):
+                    self._project = Project(create(command.text).name, {}, self._project.keys, self._project.labels)
+                    for target, (result, _) in self._found.items():
+                        self._start(target, self._latest, result.box)
+                case "mark" if command.frame in self._shown and (box := command.box_in(self._shown[command.frame])):
+                    self._start(command.id, self._shown[command.frame], box)
+                case _:
+                    raise InputError("That cannot be done on a live source, or its frame has passed.")
 
     def doubt(self, frame: int, backwards: bool) -> None:
-        return None
+        """There are no other frames to go to."""
 
     def download(self, kind: str) -> str:
+        """Always refused."""
         raise InputError("A live source has no exports here. Use aerotrack track.")
 
     def downloaded(self) -> Path | None:
+        """There is never one."""
         return None
 
     def close(self) -> None:
+        """Stop tracking. A source that is quiet is not waited for."""
         self._closing = True
-        self._thread.join(2)
+        self._thread.join(_CLOSING_SECONDS)
+
+    def update(self, frame: Frame, picture: Picture) -> list[Target]:
+        """Move every pass on, and make this the frame that the page gets."""
+        with self._lock:
+            targets = [each.update(frame) for _, each in sorted(self._passes.items())]
+            self._latest = frame
+            self._found = {key: explained(result) for key, _, result in targets}
+        return targets
 
     def _start(self, target: int, frame: Frame, box: Box) -> None:
-        project, begun = self._work.marked(Keyframe(target, 0, box)), Pass(self._work, target, frame.number, box)
-        begun.step(frame)
-        self._work, self._passes[target] = project, begun
+        project = self._project.marked(Keyframe(target, 0, box))
+        begun = Pass(project, target, box)
+        begun.update(frame)
+        self._project = project
+        self._passes[target] = begun
 
     def _follow(self) -> None:
         try:
-            for frame in self._frames:
+            for _ in run(self._frames, self):
                 if self._closing:
                     return
-                with self._lock:
-                    if frame.image.shape != self._latest[0].image.shape:
-                        self._passes.clear()
-                    self._latest = frame, {target: each.step(frame) for target, each in self._passes.items()}
             self._fault = "The stream has ended."
         except AerotrackError as error:
             self._fault = str(error)

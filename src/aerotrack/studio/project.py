@@ -1,4 +1,4 @@
-"""What a person has decided: marks, labels and the tracker. Each edit gives a new `Work`."""
+"""What a person has decided: keyframes, labels and the tracker. Each edit gives a new `Project`."""
 
 import csv
 import io
@@ -25,63 +25,89 @@ class Keyframe(msgspec.Struct, frozen=True):
 
 
 class Segment(NamedTuple):
-    """The frames that are tracked from one box. `frames` may count down."""
+    """The frames that are tracked from one box, up to the next keyframe or the end of the video."""
 
     id: int
     box: Box
     frames: range
+    """It starts on the box's frame, and may count down."""
 
     @property
-    def origin(self) -> tuple[int, Box, int, int]:
-        """What its results depend on: not where it stops."""
-        return self.id, self.box, self.frames.start, self.frames.step
+    def backwards(self) -> bool:
+        return self.frames.step < 0
+
+    @property
+    def origin(self) -> tuple[int, Box, int, bool]:
+        """What its results depend on. Where it stops is not part of that."""
+        return self.id, self.box, self.frames.start, self.backwards
 
 
 class Project(msgspec.Struct, frozen=True):
+    """It is saved as JSON, under these fields' names."""
+
     tracker: str
     settings: dict[str, str] = {}
     keys: tuple[Keyframe, ...] = ()
     """By id, then by frame. A target's first has a box."""
     labels: dict[int, str] = {}
+    """Every target has an entry."""
     both_ways: bool = False
 
     def marked(self, key: Keyframe) -> Self:
-        if key.box is None and not any(other.id == key.id and other.frame < key.frame for other in self.keys):
+        """With this keyframe, in place of any that its target has on that frame."""
+        has_started = any(other.id == key.id and other.frame < key.frame for other in self.keys)
+        if key.box is None and not has_started:
             raise InputError("A target can be marked absent only after its first box.")
         if key.id not in self.labels and len(self.labels) >= MAX_TARGETS:
             raise InputError(f"The limit is {MAX_TARGETS} targets.")
-        return self._with([*(other for other in self.keys if (other.id, other.frame) != (key.id, key.frame)), key])
+        others = [other for other in self.keys if (other.id, other.frame) != (key.id, key.frame)]
+        return self._with_keys([*others, key])
 
-    def unmarked(self, target: int, frame: int | None = None) -> Self:
-        """Without this mark or, if no frame is given, without the target."""
-        return self._with([key for key in self.keys if key.id != target or frame not in (None, key.frame)])
+    def unmarked(self, target: int, frame: int) -> Self:
+        """Without this keyframe."""
+        return self._with_keys([key for key in self.keys if (key.id, key.frame) != (target, frame)])
+
+    def without(self, target: int) -> Self:
+        """Without this target."""
+        return self._with_keys([key for key in self.keys if key.id != target])
 
     def labelled(self, target: int, label: str) -> Self:
+        """With the label on one line, and without the apostrophe that a CSV would lose."""
+        if target not in self.labels:
+            return self
         plain = printable(label).lstrip("' ")[:_LONGEST_LABEL].strip()
-        return msgspec.structs.replace(self, labels={k: plain if k == target else v for k, v in self.labels.items()})
+        return msgspec.structs.replace(self, labels=self.labels | {target: plain})
 
     def segments(self, length: int) -> list[Segment]:
+        """In a video of this many frames."""
         found = []
-        for target, group in groupby(self.keys, lambda key: key.id):
-            keys = list(group)
-            if self.both_ways and keys[0].frame and keys[0].box:
-                found.append(Segment(target, keys[0].box, range(keys[0].frame, -1, -1)))
-            pairs = pairwise([*keys, Keyframe(target, length, None)])
-            found += [Segment(target, key.box, range(key.frame, after.frame)) for key, after in pairs if key.box]
+        for target, grouped in groupby(self.keys, lambda key: key.id):
+            keys = list(grouped)
+            first = keys[0]
+            if self.both_ways and first.frame > 0 and first.box:
+                found.append(Segment(target, first.box, range(first.frame, -1, -1)))
+            for key, following in pairwise([*keys, Keyframe(target, length, None)]):
+                if key.box:
+                    found.append(Segment(target, key.box, range(key.frame, following.frame)))
         return found
 
     def as_csv(self) -> str:
         """As `aerotrack track --targets` reads it."""
         text = io.StringIO()
-        rows = [(k.frame, k.id, as_spreadsheet_text(self.labels[k.id]), *(k.box or [""] * 4)) for k in self.keys]
-        csv.writer(text, lineterminator="\n").writerows([("frame", "id", "label", *"xywh"), *rows])
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(["frame", "id", "label", "x", "y", "w", "h"])
+        for key in self.keys:
+            writer.writerow([key.frame, key.id, as_spreadsheet_text(self.labels[key.id]), *(key.box or [""] * 4)])
         return text.getvalue()
 
-    def _with(self, keys: list[Keyframe]) -> Self:
-        kept, started = [], set[int]()
+    def _with_keys(self, keys: list[Keyframe]) -> Self:
+        """Absences before a target's first box go, and so does a target that has no box left."""
+        kept = []
+        started = set()
         for key in sorted(keys, key=lambda key: (key.id, key.frame)):
-            if key.box or key.id in started:
-                kept.append(key)
+            if key.box:
                 started.add(key.id)
+            if key.id in started:
+                kept.append(key)
         labels = {target: self.labels.get(target, "") for target in sorted(started)}
         return msgspec.structs.replace(self, keys=tuple(kept), labels=labels)

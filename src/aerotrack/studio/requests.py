@@ -7,6 +7,7 @@ import msgspec
 from aerotrack.core.arrays import Pair
 from aerotrack.core.boxes import Box, checked_box
 from aerotrack.core.frames import Frame
+from aerotrack.imaging.click import box_at
 from aerotrack.imaging.picture import Picture
 from aerotrack.io.exports.annotations import rounded
 
@@ -15,6 +16,8 @@ Verb = Literal["mark", "unmark", "remove", "label", "tracker", "undo", "redo", "
 
 
 class Command(msgspec.Struct, frozen=True):
+    """One action on the page. Each verb reads only the fields that it needs."""
+
     verb: Verb
     id: Count = 1
     frame: Count = 0
@@ -23,9 +26,9 @@ class Command(msgspec.Struct, frozen=True):
     text: str = ""
 
     def box_in(self, frame: Frame) -> Box | None:
-        """The box that was drawn, or that of the object which was clicked."""
-        from aerotrack.imaging.click import box_at
-
-        picture = Picture(frame.image)
-        box = box_at(picture, self.point) if self.point else self.box
-        return box and checked_box(rounded(checked_box(box, picture.size)), picture.size)
+        """The box that was drawn, or that of the object which was clicked. With neither, the target is absent."""
+        box = box_at(Picture(frame.image), self.point) if self.point else self.box
+        if box is None:
+            return None
+        # It is rounded as the file of targets will have it, which could move it out of the frame.
+        return checked_box(rounded(checked_box(box, frame.size)), frame.size)

@@ -1,144 +1,168 @@
-"""Tracking the unfinished stretches, on a thread, while the work may change."""
+"""Tracking the unfinished segments, on a thread, while the project may change."""
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
+from itertools import takewhile
 
-from aerotrack.core.boxes import Box
 from aerotrack.core.errors import AerotrackError, InputError
 from aerotrack.core.frames import Frame
-from aerotrack.core.marks import Mark
 from aerotrack.core.results import Result
+from aerotrack.core.steps import Target
 from aerotrack.core.threads import ahead
+from aerotrack.imaging.picture import Picture
 from aerotrack.io.sources.source import Recording
-from aerotrack.mot.marked import MarkedTargets
-from aerotrack.studio.pictures import packed_map
-from aerotrack.studio.project import Project, Segment
+from aerotrack.pipeline.loop import run
+from aerotrack.studio.passes import Pass, explained
+from aerotrack.studio.project import Segment
 from aerotrack.studio.store import Store
-from aerotrack.studio.timeline import ABSENT, Timeline
-from aerotrack.trackers.registry import create
+from aerotrack.studio.timeline import Timeline
 
+# Results are saved, and so shown, this often. Each save waits for the disk.
 _SAVING_SECONDS = 0.1
 
-
-class Pass:
-    """One tracker on its way from one box. It can be taken up again after a pause."""
-
-    def __init__(self, project: Project, target: int, frame: int, box: Box) -> None:
-        self._tracker = create(project.tracker, **project.settings)
-        self._tracker.explaining = True
-        self._group, self._marks, self.done = MarkedTargets(lambda: self._tracker), [Mark(frame, target, box)], 0
-
-    def step(self, frame: Frame) -> tuple[Result, bytes]:
-        """The result with all its signals, and its response map."""
-        result = self._group.step(frame, [] if self.done else self._marks).result
-        self.done += 1
-        if result.insight is None:
-            return result, b""
-        response, signals = result.insight()
-        return replace(result, diagnostics={**signals, **result.diagnostics}, insight=None, mask=None), packed_map(
-            response
-        )
+_Unsaved = list[tuple[int, int, Result, bytes]]
+"""Each a target, a frame, its result and its response map."""
 
 
 class Runner:
-    """Stop it before touching the tracks' work. `lock` guards the tracks and the store."""
+    """Stop it before editing the timeline's project. `lock` guards the timeline and the store.
 
-    def __init__(self, source: Recording, tracks: Timeline, store: Store, trusted: str) -> None:
-        self._source, self._tracks, self._store, self._trusted = source, tracks, store, trusted
-        self.lock, self._stopping = threading.RLock(), threading.Event()
+    `trusted` is the tracker that the user named. No other may be of the form module:Class.
+    """
+
+    def __init__(self, source: Recording, timeline: Timeline, store: Store, trusted: str) -> None:
+        self._source = source
+        self._timeline = timeline
+        self._store = store
+        self._trusted = trusted
+        self._stopping = threading.Event()
         self._thread: threading.Thread | None = None
         self._passes: dict[object, Pass] = {}
+        """Those that have begun, by `_identity`."""
+        self.lock = threading.RLock()
         self.latest: Frame | None = None
-        self.fault, self.fps = "", 0.0
+        """The last frame whose results are saved."""
+        self.fault = ""
+        self.fps = 0.0
 
     @property
     def running(self) -> bool:
         return bool(self._thread and self._thread.is_alive())
 
     def start(self, backwards_first: bool = False) -> None:
-        if not self.running:
-            self._stopping.clear()
-            self.fault, self.latest = "", None
-            self._thread = threading.Thread(target=self._run, args=(backwards_first,), daemon=True)
-            self._thread.start()
+        """Track until every segment is finished, or `stop` is called."""
+        if self.running:
+            return
+        self._stopping.clear()
+        self.fault = ""
+        self.latest = None
+        self._thread = threading.Thread(target=self._run, args=(backwards_first,), daemon=True)
+        self._thread.start()
 
     def stop(self) -> None:
+        """Wait for the present frame, and save what was tracked."""
         self._stopping.set()
         if self._thread:
             self._thread.join()
 
     def review(self) -> None:
-        """After an edit: keep the passes that stand just where their stretch's results end."""
-        tracks = self._tracks
-        wanted = {self._name(each): each for each in tracks.unfinished()}
-        self._passes = {
-            name: kept
-            for name, kept in self._passes.items()
-            if name in wanted
-            and kept.done < len(wanted[name].frames)
-            and tracks.code(wanted[name].id, wanted[name].frames[kept.done - 1]) < ABSENT
-        }
+        """After an edit, keep only the passes that can go on from where they stand."""
+        kept = {}
+        for segment in self._timeline.unfinished():
+            begun = self._passes.get(self._identity(segment))
+            if begun is None or begun.frames_done >= len(segment.frames):
+                continue
+            if self._timeline.has_result(segment.id, segment.frames[begun.frames_done - 1]):
+                kept[self._identity(segment)] = begun
+        self._passes = kept
 
-    def _name(self, segment: Segment) -> object:
-        return segment.origin, self._tracks.project.tracker, str(self._tracks.project.settings)
-
-    def _next_frame(self, segment: Segment) -> int:
-        begun = self._passes.get(self._name(segment))
-        return segment.frames[begun.done if begun else 0]
+    def _identity(self, segment: Segment) -> object:
+        """All that decides a pass's results."""
+        project = self._timeline.project
+        return segment.origin, project.tracker, str(project.settings)
 
     def _run(self, backwards_first: bool) -> None:
         try:
-            while (waiting := self._tracks.unfinished()) and not self._stopping.is_set():
-                way = (min if backwards_first else max)(each.frames.step for each in waiting)
-                self._sweep([each for each in waiting if each.frames.step == way], way)
+            while (waiting := self._timeline.unfinished()) and not self._stopping.is_set():
+                preferred = [segment for segment in waiting if segment.backwards == backwards_first]
+                self._sweep(preferred or waiting)
         except AerotrackError as error:
             self.fault = str(error)
             self._passes.clear()
             with self.lock:
-                self._tracks.load()
+                self._timeline.load()
 
-    def _sweep(self, segments: list[Segment], way: int) -> None:
-        """Decode once for all the stretches that overlap."""
-        due = {each: self._next_frame(each) for each in segments}
-        first = way * min(way * number for number in due.values())
-        unsaved, saved_at, count, started = list[tuple[int, int, Result, bytes]](), 0.0, 0, time.monotonic()
-        with closing(ahead(self._source.forwards(first) if way > 0 else self._source.backwards(0, first))) as frames:
+    def _sweep(self, segments: list[Segment]) -> None:
+        """Track segments of one direction, up to the first frame that none of them needs. It is decoded once for all."""
+        sweep = _Sweep({segment: self._next_frame(segment) for segment in segments}, self._advance)
+        if segments[0].backwards:
+            frames = self._source.backwards(0, max(sweep.due.values()))
+        else:
+            frames = self._source.forwards(min(sweep.due.values()))
+        unsaved: _Unsaved = []
+        started = time.monotonic()
+        saved_at = 0.0
+        count = 0
+        with closing(ahead(frames)) as decoded:
+            wanted = takewhile(lambda frame: sweep.needs(frame) and not self._stopping.is_set(), decoded)
             try:
-                for count, frame in enumerate(frames, start=1):
-                    active = [each for each, number in due.items() if number == frame.number]
-                    if not active or self._stopping.is_set():
-                        return
-                    for segment in active:
-                        unsaved += self._step(segment, frame)
-                        due[segment] += way
-                        if due[segment] not in segment.frames:
-                            del due[segment], self._passes[self._name(segment)]
-                    if time.monotonic() - saved_at > _SAVING_SECONDS or not due:
+                for count, step in enumerate(run(wanted, sweep), start=1):
+                    unsaved += [(key, step.frame, *explained(result)) for key, _, result in step.targets]
+                    if time.monotonic() - saved_at > _SAVING_SECONDS or not sweep.due:
                         self._save(unsaved)
-                        self.latest, saved_at, self.fps = frame, time.monotonic(), count / (time.monotonic() - started)
+                        saved_at = time.monotonic()
+                        self.latest = step.source_frame
+                        self.fps = count / (saved_at - started)
             finally:
                 self._save(unsaved)
-        if due:
-            raise InputError(f"The source has no frame {min(due.values())}.")
+        if not count and not self._stopping.is_set():
+            raise InputError(f"The source has no frame {min(sweep.due.values())}.")
 
-    def _step(self, segment: Segment, frame: Frame) -> list[tuple[int, int, Result, bytes]]:
-        name = self._name(segment)
-        if name not in self._passes:
-            if ":" in (tracker := self._tracks.project.tracker) and tracker != self._trusted:
-                raise InputError(f"Saved work may not name code to run. To use {tracker}, give it as --tracker.")
-            self._passes[name] = Pass(self._tracks.project, segment.id, frame.number, segment.box)
-        outcome = self._passes[name].step(frame)
-        # The box's own frame belongs to the forward stretch.
-        return (
-            []
-            if segment.frames.step < 0 and frame.number == segment.frames[0]
-            else [(segment.id, frame.number, *outcome)]
-        )
+    def _next_frame(self, segment: Segment) -> int:
+        begun = self._passes.get(self._identity(segment))
+        return segment.frames[begun.frames_done if begun else 0]
 
-    def _save(self, rows: list[tuple[int, int, Result, bytes]]) -> None:
+    def _advance(self, segment: Segment, frame: Frame) -> Target:
+        """Show the frame to the segment's pass, which is begun or ended if need be."""
+        identity = self._identity(segment)
+        project = self._timeline.project
+        if identity not in self._passes:
+            if ":" in project.tracker and project.tracker != self._trusted:
+                raise InputError(f"Saved work may not name code to run. To use {project.tracker}, give it as --tracker.")
+            self._passes[identity] = Pass(project, segment.id, segment.box)
+        target = self._passes[identity].update(frame)
+        if frame.number == segment.frames[-1]:
+            del self._passes[identity]
+        return target
+
+    def _save(self, unsaved: _Unsaved) -> None:
         with self.lock, self._store.transaction():
-            for row in rows:
-                self._tracks.add(*row)
-        rows.clear()
+            for row in unsaved:
+                self._timeline.add(*row)
+        unsaved.clear()
+
+
+class _Sweep:
+    """A `MultiTracker` of the segments that run through the same frames."""
+
+    def __init__(self, due: dict[Segment, int], advance: Callable[[Segment, Frame], Target]) -> None:
+        self.due = due
+        """The frame that each unfinished segment needs next."""
+        self._advance = advance
+
+    def needs(self, frame: Frame) -> bool:
+        return frame.number in self.due.values()
+
+    def update(self, frame: Frame, picture: Picture) -> list[Target]:
+        targets = []
+        for segment in [segment for segment, number in self.due.items() if number == frame.number]:
+            target = self._advance(segment, frame)
+            if not (segment.backwards and frame.number == segment.frames[0]):  # That one is the forward segment's.
+                targets.append(target)
+            if frame.number == segment.frames[-1]:
+                del self.due[segment]
+            else:
+                self.due[segment] += segment.frames.step
+        return targets

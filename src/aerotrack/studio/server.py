@@ -37,8 +37,11 @@ _HEADERS = {
 
 
 class Gate:
+    """Lets in only short requests that hold the token and come from our own page, and sets the guarding headers."""
+
     def __init__(self, app: ASGIApp, token: str) -> None:
-        self._app, self._token = app, token.encode()
+        self._app = app
+        self._token = token.encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -46,18 +49,25 @@ class Gate:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        headers, given = Headers(scope=scope), (scope["path"] + "/").split("/")[1].encode(errors="replace")
-        host, length = headers.get("host", ""), headers.get("content-length", "0")
-        local = _LOOPBACK.fullmatch(host) and headers.get("origin", f"http://{host}") == f"http://{host}"
-        app = self._app
-        if not (local and hmac.compare_digest(given, self._token)):
-            app = PlainTextResponse("Open the address that aerotrack studio printed.", 403)
-        elif "transfer-encoding" in headers or int(length) > _MOST_BYTES:
-            app = PlainTextResponse("The request is too long.", 413)
-        await app(scope, receive, send_guarded)
+        answer = self._refusal(scope) or self._app
+        await answer(scope, receive, send_guarded)
+
+    def _refusal(self, scope: Scope) -> Response | None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "")
+        own_origin = f"http://{host}"
+        is_local = _LOOPBACK.fullmatch(host) and headers.get("origin", own_origin) == own_origin
+        given_token = scope["path"].removeprefix("/").partition("/")[0].encode(errors="replace")
+        if not (is_local and hmac.compare_digest(given_token, self._token)):
+            return PlainTextResponse("Open the address that aerotrack studio printed.", 403)
+        if "transfer-encoding" in headers or int(headers.get("content-length", "0")) > _MOST_BYTES:
+            return PlainTextResponse("The request is too long.", 413)
+        return None
 
 
 def application(session: Session | LiveSession, token: str) -> Starlette:
+    """The routes. Those that are not `async` run on a pool of threads."""
+
     def as_json(content: object) -> Response:
         return Response(msgspec.json.encode(content), media_type="application/json")
 
@@ -71,6 +81,12 @@ def application(session: Session | LiveSession, token: str) -> Starlette:
         await run_in_threadpool(session.obey, msgspec.json.decode(await request.body(), type=Command))
         return as_json(await run_in_threadpool(session.state))
 
+    def doubt(request: Request) -> Response:
+        return as_json(session.doubt(request.path_params["frame"], backwards=request.path_params["way"] == "back"))
+
+    def export(request: Request) -> Response:
+        return as_json(session.download(request.path_params["kind"]))
+
     def downloaded(_: Request) -> Response:
         path = session.downloaded()
         return FileResponse(path, filename=path.name) if path else PlainTextResponse("Nothing was exported.", 404)
@@ -82,12 +98,9 @@ def application(session: Session | LiveSession, token: str) -> Starlette:
         Route("/state", lambda _: as_json(session.state())),
         Route("/picture/{id:int}/latest", picture),
         Route("/picture/{id:int}/{frame:int}", picture),
-        Route(
-            "/doubt/{frame:int}/{way}",
-            lambda r: as_json(session.doubt(r.path_params["frame"], r.path_params["way"] == "back")),
-        ),
+        Route("/doubt/{frame:int}/{way}", doubt),
         Route("/command", obey, methods=["POST"]),
-        Route("/export/{kind}", lambda r: as_json(session.download(r.path_params["kind"])), methods=["POST"]),
+        Route("/export/{kind}", export, methods=["POST"]),
         Route("/download", downloaded),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True)),
     ]

@@ -4,54 +4,63 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
+from aerotrack.core.boxes import Box
 from aerotrack.core.errors import InputError, OutputError
-from aerotrack.core.results import Result
+from aerotrack.core.results import Mask, Result, State
 from aerotrack.studio.project import Project
 
-VERSION, _APPLICATION = 1, int.from_bytes(b"aero")
+VERSION = 2
+_APPLICATION = int.from_bytes(b"aero")
 _UNDO_STEPS = 200
-_SCHEMA = f"""BEGIN;
-CREATE TABLE source (fingerprint TEXT);
-CREATE TABLE history (step INTEGER PRIMARY KEY, undone INTEGER, work TEXT);
-CREATE TABLE results (id INTEGER, frame INTEGER, x REAL, y REAL, w REAL, h REAL, confidence REAL, state TEXT,
-                      signals TEXT, response BLOB, PRIMARY KEY (id, frame));
-PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {VERSION};"""
+
+# A new file is made in format 1, and then takes the same steps as an old one.
+_FIRST_FORMAT = (
+    "CREATE TABLE source (fingerprint TEXT)",
+    "CREATE TABLE history (step INTEGER PRIMARY KEY, undone INTEGER, work TEXT)",
+    "CREATE TABLE results (id INTEGER, frame INTEGER, x REAL, y REAL, w REAL, h REAL, confidence REAL, state TEXT,"
+    " signals TEXT, response BLOB, PRIMARY KEY (id, frame))",
+    f"PRAGMA application_id = {_APPLICATION}",
+    "PRAGMA user_version = 1",
+)
+_MIGRATIONS = {
+    2: ("ALTER TABLE results ADD COLUMN mask BLOB", "ALTER TABLE results ADD COLUMN extras TEXT"),
+}
+"""For each format: the statements that lead to it from the one before."""
+
+
+class History(NamedTuple):
+    """How many edits can be undone, and how many redone."""
+
+    undo: int
+    redo: int
 
 
 class Store:
-    """Call it from one thread at a time."""
+    """Call it from one thread at a time. It keeps the file locked until it is closed."""
 
     def __init__(self, path: Path, fingerprint: str, first: Project) -> None:
         self.path = path
         try:
             self._db = sqlite3.connect(path, timeout=0, check_same_thread=False)
-            self._db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
-            if not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                self._db.executescript(_SCHEMA)
-                self._db.execute("INSERT INTO source VALUES (?)", (fingerprint,))
-                self.push(first)
-                self._db.commit()
-            self._check(fingerprint)
+            self._db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            with self._db:
+                self._db.execute("BEGIN EXCLUSIVE")
+                if not self._one("SELECT COUNT(*) FROM sqlite_master"):
+                    self._create(fingerprint, first)
+                self._check(fingerprint)
+                self._migrate()
+                self.current()
         except (sqlite3.Error, msgspec.DecodeError) as error:
             cause = "another studio has it open" if "locked" in str(error) else error
             raise InputError(f"Cannot keep the work in {path}: {cause}. Name another file with --work.") from error
 
-    def _check(self, fingerprint: str) -> None:
-        application, version = (self._one(f"PRAGMA {name}") for name in ("application_id", "user_version"))
-        if application != _APPLICATION:
-            raise sqlite3.DatabaseError("it is another program's file")
-        if version > VERSION:
-            raise sqlite3.DatabaseError("a later aerotrack saved it")
-        if self._one("SELECT fingerprint FROM source") != fingerprint:
-            raise sqlite3.DatabaseError("it holds the work on another source")
-        self.current()
-
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        """All of the changes inside are saved, or none."""
         try:
             with self._db:
                 yield
@@ -59,45 +68,78 @@ class Store:
             raise OutputError(f"Cannot write {self.path}: {error}.") from error
 
     def current(self) -> Project:
-        return msgspec.json.decode(
-            self._one("SELECT work FROM history WHERE NOT undone ORDER BY step DESC"), type=Project
-        )
+        """After the last edit that is not undone."""
+        text = self._one("SELECT work FROM history WHERE NOT undone ORDER BY step DESC")
+        return msgspec.json.decode(text, type=Project)
 
     def push(self, project: Project) -> None:
-        self._db.execute(
-            "DELETE FROM history WHERE undone OR step < (SELECT MAX(step) FROM history WHERE NOT undone) - ?",
-            (_UNDO_STEPS,),
-        )
+        """Record an edit. Those that were undone, and the oldest, are forgotten."""
+        self._db.execute("DELETE FROM history WHERE undone")
+        self._db.execute("DELETE FROM history WHERE step < (SELECT MAX(step) FROM history) - ?", (_UNDO_STEPS,))
         self._db.execute("INSERT INTO history VALUES (NULL, 0, ?)", (msgspec.json.encode(project).decode(),))
 
-    def steps(self) -> tuple[int, int]:
-        """How many can be undone, and redone."""
-        return self._db.execute("SELECT SUM(NOT undone) - 1, SUM(undone) FROM history").fetchone()
+    def history(self) -> History:
+        """The first entry is the empty project, and not an edit."""
+        return History(*self._db.execute("SELECT SUM(NOT undone) - 1, SUM(undone) FROM history").fetchone())
 
-    def travel(self, back: bool) -> None:
-        if self.steps()[not back]:
-            step = "MAX(step) FROM history WHERE NOT undone" if back else "MIN(step) FROM history WHERE undone"
-            self._db.execute(f"UPDATE history SET undone = NOT undone WHERE step = (SELECT {step})")
+    def undo(self) -> None:
+        """Where there is nothing to undo, nothing happens."""
+        if self.history().undo:
+            self._db.execute("UPDATE history SET undone = 1 WHERE step = (SELECT MAX(step) FROM history WHERE NOT undone)")
+
+    def redo(self) -> None:
+        """Where there is nothing to redo, nothing happens."""
+        self._db.execute("UPDATE history SET undone = 0 WHERE step = (SELECT MIN(step) FROM history WHERE undone)")
 
     def add(self, target: int, frame: int, result: Result, response: bytes) -> None:
+        """Save a result with its response map, in place of any earlier one."""
         signals = msgspec.json.encode({name: float(value) for name, value in result.diagnostics.items()}).decode()
-        values = target, frame, *result.box, result.confidence, str(result.state), signals, response
-        self._db.execute("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+        mask = result.mask.packed() if result.mask else None
+        extras = msgspec.json.encode(result.extras).decode() if result.extras else None
+        values = target, frame, *result.box, result.confidence, str(result.state), signals, response, mask, extras
+        self._db.execute("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
 
     def drop(self, target: int, first: int, last: int) -> None:
+        """Delete a target's results in these frames, both included."""
         self._db.execute("DELETE FROM results WHERE id = ? AND frame BETWEEN ? AND ?", (target, first, last))
 
-    def rows(self) -> Iterator[tuple[Any, ...]]:
-        return self._db.execute("SELECT id, frame, x, y, w, h, confidence, state FROM results")
+    def results(self) -> Iterator[tuple[int, int, Result]]:
+        """Each with its target and frame. The signals stay here until `insight` is asked for them."""
+        rows = self._db.execute("SELECT id, frame, x, y, w, h, confidence, state, mask, extras FROM results")
+        for target, frame, x, y, w, h, confidence, state, packed, text in rows:
+            mask = Mask.unpacked(packed) if packed else None
+            extras = msgspec.json.decode(text) if text else {}
+            yield target, frame, Result(Box(x, y, w, h), confidence, State(state), mask=mask, extras=extras)
 
     def insight(self, target: int, frame: int) -> tuple[dict[str, float], bytes]:
-        row = self._db.execute(
-            "SELECT signals, response FROM results WHERE id = ? AND frame = ?", (target, frame)
-        ).fetchone()
+        """A result's signals and response map. Both are empty where there is no result."""
+        query = "SELECT signals, response FROM results WHERE id = ? AND frame = ?"
+        row = self._db.execute(query, (target, frame)).fetchone()
         return (msgspec.json.decode(row[0]), row[1]) if row else ({}, b"")
 
     def close(self) -> None:
+        """Let go of the file."""
         self._db.close()
+
+    def _create(self, fingerprint: str, first: Project) -> None:
+        for statement in _FIRST_FORMAT:
+            self._db.execute(statement)
+        self._db.execute("INSERT INTO source VALUES (?)", (fingerprint,))
+        self.push(first)
+
+    def _check(self, fingerprint: str) -> None:
+        if self._one("PRAGMA application_id") != _APPLICATION:
+            raise sqlite3.DatabaseError("it is another program's file")
+        if self._one("PRAGMA user_version") > VERSION:
+            raise sqlite3.DatabaseError("a later aerotrack saved it")
+        if self._one("SELECT fingerprint FROM source") != fingerprint:
+            raise sqlite3.DatabaseError("it holds the work on another source")
+
+    def _migrate(self) -> None:
+        for version in range(self._one("PRAGMA user_version") + 1, VERSION + 1):
+            for statement in _MIGRATIONS[version]:
+                self._db.execute(statement)
+            self._db.execute(f"PRAGMA user_version = {version}")
 
     def _one(self, query: str) -> Any:
         return self._db.execute(query).fetchone()[0]

@@ -1,129 +1,189 @@
 """Every target's result in every frame, as far as it is known."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from aerotrack.core.arrays import Floats
-from aerotrack.core.boxes import Box
-from aerotrack.core.results import STATES, Result, State
-from aerotrack.core.steps import Target
+from aerotrack.core.arrays import Image
+from aerotrack.core.frames import Frame
+from aerotrack.core.results import STATES, Result, State, absent_from
+from aerotrack.core.steps import Step, Target
+from aerotrack.core.tracks import Tracks
 from aerotrack.studio.project import Project, Segment
 from aerotrack.studio.store import Store
 
-ABSENT, PENDING, NOTHING = 3, 4, 5
-"""Further codes of a frame, after the states' places."""
-_TIMELINE_BINS = 1000
+# A target's code in a frame is its state's place in `STATES` or, where it has no result, one of these:
+ABSENT = 3
+PENDING = 4  # It is yet to be tracked.
+NOTHING = 5  # The frame is before its first box.
+_DOUBTFUL = STATES.index(State.UNCERTAIN), STATES.index(State.LOST)
+
+_NO_ROW = -1
+# The page draws a lane in this many bins, about one for each pixel.
+_BINS = 1000
+
+
+@dataclass
+class _Lane:
+    """One target: an entry for each frame."""
+
+    codes: NDArray[np.int8]
+    rows: NDArray[np.intp]
+    """In the table of results."""
+    segment_ends: list[int] = field(default_factory=list)
+    """The last frame of each forward segment."""
 
 
 class Timeline:
-    """Holds the store's results in arrays. A stretch's results are kept until its box or the tracker changes."""
+    """The store's results, in memory. A segment's are kept until its box or the tracker changes."""
 
-    def __init__(self, store: Store, length: int) -> None:
-        self._store, self.length = store, length
+    def __init__(self, store: Store, times: Sequence[float]) -> None:
+        self._store = store
+        self._times = times
+        self.length = len(times)
         self.load()
 
     def load(self) -> None:
-        self.project = self._store.current()
-        self._values: dict[int, Floats] = {}
-        self._codes: dict[int, Floats] = {}
-        self._lay_out()
-        for target, frame, *values, state in self._store.rows():
-            self._values[target][frame], self._codes[target][frame] = values, STATES.index(state)
+        """Take everything from the store again."""
+        self._tracks = Tracks()
+        self._lanes: dict[int, _Lane] = {}
+        self._lay_out(self._store.current())
+        for target, frame, result in self._store.results():
+            self._note(target, frame, result)
 
     def adopt(self, project: Project) -> bool:
-        """Forget what no longer follows from the work. Returns whether there was any."""
-        same = (project.tracker, project.settings) == (self.project.tracker, self.project.settings)
-        lengths, dropped = (
-            {each.origin: len(each.frames) for each in project.segments(self.length)} if same else {},
-            False,
-        )
+        """Go on with an edited project, and forget the results that no longer follow from it. True if there were any."""
+        same_tracker = (project.tracker, project.settings) == (self.project.tracker, self.project.settings)
+        lengths = {each.origin: len(each.frames) for each in project.segments(self.length)} if same_tracker else {}
+        forgot = False
         for segment in self.segments:
-            if stale := segment.frames[max(lengths.get(segment.origin, 0), segment.frames.step < 0) :]:
-                first, last = sorted((stale[0], stale[-1]))
-                dropped |= bool((self._codes[segment.id][first : last + 1] < ABSENT).any())
-                self._codes[segment.id][first : last + 1] = PENDING
-                self._store.drop(segment.id, first, last)
-        self.project = project
-        self._lay_out()
-        return dropped
+            kept = lengths.get(segment.origin, 0)
+            if segment.backwards:  # Its first frame's result belongs to the forward segment.
+                kept = max(kept, 1)
+            if stale := segment.frames[kept:]:
+                forgot |= self._forget(segment.id, *sorted((stale[0], stale[-1])))
+        self._lay_out(project)
+        if forgot:
+            self._compact()
+        return forgot
 
     def add(self, target: int, frame: int, result: Result, response: bytes) -> None:
+        """Keep a new result, here and in the store."""
         self._store.add(target, frame, result, response)
-        self._values[target][frame], self._codes[target][frame] = (
-            (*result.box, result.confidence),
-            STATES.index(result.state),
-        )
+        self._note(target, frame, replace(result, diagnostics={}))
 
     def unfinished(self) -> list[Segment]:
-        return [each for each in self.segments if self._codes[each.id][each.frames[-1]] == PENDING]
+        """The segments that have frames left to track."""
+        return [segment for segment in self.segments if self.code(segment.id, segment.frames[-1]) == PENDING]
 
     def pending(self) -> int:
-        return sum(int(np.count_nonzero(codes == PENDING)) for codes in self._codes.values())
+        """The number of results that are still to come."""
+        return sum(int(np.count_nonzero(lane.codes == PENDING)) for lane in self._lanes.values())
 
     def code(self, target: int, frame: int) -> int:
-        return int(self._codes[target][frame])
+        """A state's place, or `ABSENT`, `PENDING` or `NOTHING`."""
+        return int(self._lanes[target].codes[frame])
 
-    def targets(self, frame: int) -> Iterator[Target]:
+    def has_result(self, target: int, frame: int) -> bool:
+        """Whether it has been tracked there."""
+        return self.code(target, frame) < ABSENT
+
+    def targets(self, frame: int) -> list[Target]:
         """As `aerotrack track` gives them: an absent target is lost, where it last was."""
-        for target, label in self.project.labels.items():
-            code = self.code(target, frame)
-            if code < ABSENT:
-                *box, confidence = self._values[target][frame].tolist()
-                yield Target(target, label, Result(Box(*box), confidence, STATES[code]))
-            elif code == ABSENT:
-                box = self._values[target][self._last_seen[target][frame], :4].tolist()
-                yield Target(target, label, Result(Box(*box), 0.0, State.LOST))
+        rows = np.array([lane.rows[self._last_present(key, frame)] for key, lane in self._lanes.items()], np.intp)
+        targets = []
+        for key, _, result in self._tracks.targets(rows[rows != _NO_ROW]):
+            is_absent = self.code(key, frame) == ABSENT
+            targets.append(Target(key, self.project.labels[key], absent_from(result.box) if is_absent else result))
+        return targets
+
+    def steps(self, frames: range, image: Image) -> Iterator[Step]:
+        """For an export. Each shows this same image."""
+        columns = self._tracks.optional_columns
+        for number in frames:
+            yield Step(Frame(number, self._times[number], image), self.targets(number), columns=columns)
 
     def finished_span(self) -> range:
         """The frames, round the first box, in which every target is tracked."""
         if not self.project.keys:
             return range(0)
-        first, waiting = (
-            min(key.frame for key in self.project.keys),
-            np.any([codes == PENDING for codes in self._codes.values()], axis=0),
-        )
-        before, after = np.flatnonzero(waiting[:first]), first + np.flatnonzero(waiting[first:])
-        return range(before.max(initial=-1) + 1 if self.project.both_ways else first, after.min(initial=self.length))
+        first = min(key.frame for key in self.project.keys)
+        waiting = np.flatnonzero(np.any([lane.codes == PENDING for lane in self._lanes.values()], axis=0))
+        start = waiting[waiting < first].max(initial=-1) + 1 if self.project.both_ways else first
+        return range(start, waiting[waiting >= first].min(initial=self.length))
 
-    def timeline(self, target: int) -> dict[str, list[int]]:
+    def overview(self, target: int) -> dict[str, list[int]]:
         """For each bin of frames: the most doubtful code, and the lowest confidence in per cent."""
-        starts, codes = np.unique(np.arange(_TIMELINE_BINS) * self.length // _TIMELINE_BINS), self._codes[target]
-        known = codes < ABSENT
-        worst = np.maximum.reduceat(np.where(known, codes, -1), starts)
-        lowest = np.minimum.reduceat(np.where(known, self._values[target][:, 4], 1), starts)
+        lane = self._lanes[target]
+        starts = np.unique(np.arange(_BINS) * self.length // _BINS)
+        tracked = lane.codes < ABSENT
+        confidences = np.ones(self.length)
+        confidences[tracked] = self._tracks["confidence"][lane.rows[tracked]]
+        worst = np.maximum.reduceat(np.where(tracked, lane.codes, -1), starts)
         return {
-            "codes": np.where(worst < 0, np.minimum.reduceat(codes, starts), worst).tolist(),
-            "confidence": (100 * lowest).astype(int).tolist(),
+            "codes": np.where(worst < 0, np.minimum.reduceat(lane.codes, starts), worst).tolist(),
+            "confidence": (100 * np.minimum.reduceat(confidences, starts)).astype(int).tolist(),
         }
 
     def doubt(self, frame: int, backwards: bool) -> tuple[int, int] | None:
-        """The frame and the target at which the next uncertain or lost stretch begins."""
-        starts = [
-            (int(start), target)
-            for target, codes in self._codes.items()
-            for start in np.flatnonzero(np.diff(np.isin(codes, (1, 2)).astype(int), prepend=0) > 0)
-            if (start < frame if backwards else start > frame)
-        ]
-        return (max if backwards else min)(starts, default=None)
+        """The frame and the target at which the next run of uncertain or lost results begins."""
+        starts = []
+        for target, lane in self._lanes.items():
+            doubtful = np.isin(lane.codes, _DOUBTFUL).astype(int)
+            starts += [(int(start), target) for start in np.flatnonzero(np.diff(doubtful, prepend=0) > 0)]
+        if backwards:
+            return max((start for start in starts if start[0] < frame), default=None)
+        return min((start for start in starts if start[0] > frame), default=None)
 
-    def _lay_out(self) -> None:
-        self.segments = self.project.segments(self.length)
-        earlier, self._codes = (
-            self._codes,
-            {target: np.full(self.length, NOTHING, np.int8) for target in self.project.labels},
-        )
-        self._values = {
-            key: self._values[key] if key in self._values else np.zeros((self.length, 5)) for key in self._codes
-        }
-        for key in self.project.keys:
-            self._codes[key.id][key.frame :] = PENDING if key.box else ABSENT
-        for target, codes in self._codes.items():
-            if self.project.both_ways:
-                codes[codes == NOTHING] = PENDING
-            if target in earlier:
-                np.copyto(codes, earlier[target], where=(codes == PENDING) & (earlier[target] < ABSENT))
-        frames = np.arange(self.length, dtype=np.int32)
-        self._last_seen = {
-            target: np.maximum.accumulate(frames * (codes != ABSENT)) for target, codes in self._codes.items()
-        }
+    def _note(self, target: int, frame: int, result: Result) -> None:
+        lane = self._lanes[target]
+        lane.rows[frame] = len(self._tracks)
+        lane.codes[frame] = STATES.index(result.state)
+        self._tracks.append(frame, self._times[frame], Target(target, "", result))
+
+    def _forget(self, target: int, first: int, last: int) -> bool:
+        rows = self._lanes[target].rows[first : last + 1]
+        had_results = bool((rows != _NO_ROW).any())
+        rows[:] = _NO_ROW
+        self._store.drop(target, first, last)
+        return had_results
+
+    def _lay_out(self, project: Project) -> None:
+        """Give each of the project's targets a lane, with the results that it had."""
+        self.project = project
+        self.segments = project.segments(self.length)
+        earlier = self._lanes
+        self._lanes = {}
+        for target in project.labels:
+            codes = np.full(self.length, PENDING if project.both_ways else NOTHING, np.int8)
+            rows = earlier[target].rows if target in earlier else np.full(self.length, _NO_ROW)
+            self._lanes[target] = _Lane(codes, rows)
+        for segment in self.segments:
+            if not segment.backwards:
+                self._lanes[segment.id].segment_ends.append(segment.frames[-1])
+        for key in project.keys:
+            self._lanes[key.id].codes[key.frame :] = PENDING if key.box else ABSENT
+        for lane in self._lanes.values():
+            tracked = lane.rows != _NO_ROW
+            lane.codes[tracked] = self._tracks["state"][lane.rows[tracked]]
+
+    def _last_present(self, target: int, frame: int) -> int:
+        """This frame or, while the target is absent, the one before its absence began."""
+        if self.code(target, frame) != ABSENT:
+            return frame
+        ends = self._lanes[target].segment_ends
+        return ends[bisect_left(ends, frame) - 1]
+
+    def _compact(self) -> None:
+        """Free the rows of the results that were forgotten."""
+        kept = [np.zeros(0, np.intp)]
+        count = 0
+        for lane in self._lanes.values():
+            tracked = lane.rows != _NO_ROW
+            kept.append(lane.rows[tracked])
+            lane.rows[tracked] = count + np.arange(len(kept[-1]))
+            count += len(kept[-1])
+        self._tracks = self._tracks.select(np.concatenate(kept))

@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 
 from aerotrack.core.errors import InputError
-from aerotrack.evaluation.manifest import file_name
+from aerotrack.io.outputs import file_name
 from aerotrack.evaluation.reporting import figures, tables
 from aerotrack.evaluation.reporting.strips import strips
 from aerotrack.evaluation.stored_run import Standings, score_run

@@ -1,55 +1,57 @@
-"""COCO's detection format, with each box's track_id. Its two long lists wait in temporary files."""
+"""COCO's detection format, with each box's track_id."""
 
 import json
-import shutil
-from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, Any
 
 import msgspec
 
+from aerotrack.core.classes import ClassNumbers
 from aerotrack.core.steps import Step
 from aerotrack.io.exports.annotations import frame_stem, training_boxes
-from aerotrack.io.outputs import replacing, writing
+from aerotrack.io.exports.base import Context
+from aerotrack.io.exports.spool import Spool
 
-
-def images_folder(path: Path) -> Path:
-    return path.with_name(f"{path.stem}-images")
+_BETWEEN_ENTRIES = b",\n"
 
 
 class CocoFile:
-    def __init__(self, path: Path) -> None:
-        self._path, self._classes, self._count = path, dict[str, int](), 0
-        with writing(path), ExitStack() as stack:
-            self._lists = {name: stack.enter_context(TemporaryFile()) for name in ("images", "annotations")}
-            self._stack = stack.pop_all()
+    """An image's id is its frame's number plus one."""
+
+    def __init__(self, path: Path, context: Context) -> None:
+        self._spool = Spool(path)
+        self._classes = ClassNumbers(first=1)
+        self._annotation_count = 0
 
     def add(self, step: Step) -> None:
-        (width, height), image_id = step.size, step.frame + 1
-        self._append(
-            "images", {"id": image_id, "file_name": f"{frame_stem(step)}.jpg", "width": width, "height": height}
-        )
-        for target, number, box in training_boxes(step, self._classes):
-            self._count += 1
-            ids = {"id": self._count, "image_id": image_id, "category_id": number + 1, "track_id": target.id}
-            self._append(
-                "annotations", ids | {"bbox": box, "area": round(box.w * box.h, 2), "iscrowd": 0, "segmentation": []}
-            )
+        width, height = step.size
+        image = {"id": step.frame + 1, "file_name": f"{frame_stem(step)}.jpg", "width": width, "height": height}
+        annotations = []
+        for target_id, class_number, box in training_boxes(step, self._classes):
+            self._annotation_count += 1
+            annotation = {
+                "id": self._annotation_count,
+                "image_id": image["id"],
+                "category_id": class_number,
+                "track_id": target_id,
+                "bbox": box,
+                "area": round(box.w * box.h, 2),
+                "iscrowd": 0,
+                "segmentation": [],
+            }
+            annotations.append(msgspec.json.encode(annotation))
+        self._spool.add({"images": msgspec.json.encode(image), "annotations": _BETWEEN_ENTRIES.join(annotations)})
 
     def close(self) -> None:
-        categories = [{"id": number + 1, "name": name, "supercategory": ""} for name, number in self._classes.items()]
-        with self._stack, replacing(self._path) as scratch, scratch.open("wb") as file:
-            # Names are escaped to ASCII, for readers that open the file in the locale's encoding.
-            file.write(json.dumps({"info": {}, "licenses": [], "categories": categories})[:-1].encode())
-            for name, spool in self._lists.items():
+        categories = [{"id": number, "name": name, "supercategory": ""} for number, name in self._classes.names.items()]
+        # Names are escaped to ASCII, for readers that open the file in the locale's encoding.
+        heading = json.dumps({"info": {}, "licenses": [], "categories": categories})
+        with self._spool.final_file() as file:
+            file.write(heading.removesuffix("}").encode())
+            for name in ("images", "annotations"):
                 file.write(f', "{name}": [\n'.encode())
-                spool.seek(0)
-                shutil.copyfileobj(spool, file)
+                separator = b""
+                for entries in filter(None, self._spool.parts(name)):
+                    file.write(separator + entries)
+                    separator = _BETWEEN_ENTRIES
                 file.write(b"\n]")
             file.write(b"}\n")
-
-    def _append(self, name: str, entry: dict[str, Any]) -> None:
-        spool: IO[bytes] = self._lists[name]
-        with writing(self._path):
-            spool.write(b",\n" * bool(spool.tell()) + msgspec.json.encode(entry))

@@ -1,41 +1,27 @@
-"""Frames as image files, for the data-set exports."""
+"""Frames as image files, for the data sets."""
 
-import re
-from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
 
-from aerotrack.core.errors import OutputError
 from aerotrack.core.steps import Step
 from aerotrack.io.exports.annotations import frame_stem
-from aerotrack.io.outputs import check_output_folder, replacing, writing
+from aerotrack.io.exports.base import Context
+from aerotrack.io.outputs import replacing
 from aerotrack.io.renders.overlay import viewable
 
 
-def check_frame_folder(folder: Path, inputs: Iterable[Path], overwrite: bool) -> None:
-    check_output_folder(folder, overwrite)
-    if any(parent.resolve().is_relative_to(folder.resolve()) for parent in {path.parent for path in inputs}):
-        raise OutputError(f"The output {folder} holds an input. Choose another folder.")
-
-
-def start_frame_folder(folder: Path) -> None:
-    """Files of an earlier export go, or they would pass for this one's."""
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        for path in folder.iterdir():
-            if re.fullmatch(r"frame_\d{6,}\.(txt|jpg)", path.name):
-                path.unlink()
-
-
 class FrameImages:
-    def __init__(self, folder: Path) -> None:
+    """A JPEG for each step, in one folder."""
+
+    def __init__(self, folder: Path, context: Context) -> None:
         self._folder = folder
-        start_frame_folder(folder)
+        folder.mkdir(parents=True, exist_ok=True)
 
     def add(self, step: Step) -> None:
+        _, jpeg = cv2.imencode(".jpg", viewable(step.image))
         with replacing(self._folder / f"{frame_stem(step)}.jpg") as scratch:
-            scratch.write_bytes(cv2.imencode(".jpg", viewable(step.image))[1].tobytes())
+            scratch.write_bytes(jpeg.tobytes())
 
     def close(self) -> None:
-        pass
+        """Each image is whole as soon as it is there."""

@@ -6,47 +6,61 @@ import time
 from pathlib import Path
 from typing import Any
 
-from aerotrack.core.errors import InputError
+from aerotrack.core.arrays import Pair
 from aerotrack.core.steps import Step, Target
-from aerotrack.io.exports.annotations import rounded
+from aerotrack.core.tracks import OPTIONAL_COLUMNS
+from aerotrack.io.exports.annotations import rounded, rounded_confidence
+from aerotrack.io.exports.base import Context, FieldOfView
 from aerotrack.io.exports.lines import LineFile
-
-FieldOfView = tuple[float, float | None]
-"""Degrees across and, unless the pixels are square, down."""
-
-
-def checked_fov(fov: float | tuple[float, ...] | None) -> FieldOfView | None:
-    if fov is None:
-        return None
-    angles = fov if isinstance(fov, tuple) else (fov,)
-    if len(angles) not in (1, 2) or not all(0 < angle < 180 for angle in angles):
-        raise InputError("The field of view is one or two angles, across and down, between 0 and 180 degrees.")
-    return angles[0], angles[1] if len(angles) == 2 else None
 
 
 class JsonLines(LineFile):
-    def __init__(self, path: Path | None, fov: FieldOfView | None = None) -> None:
-        super().__init__(path)
-        self._fov = fov
+    """Each record is flushed at once."""
+
+    def __init__(self, path: Path | None, context: Context) -> None:
+        super().__init__(path, context)
+        self._fov = context.fov
 
     def add(self, step: Step) -> None:
-        age = None if step.source_frame.received is None else round(time.monotonic() - step.source_frame.received, 4)
-        record = {"frame": step.frame, "time": round(step.time, 4), "age": age, "dropped": step.dropped}
-        self.write(json.dumps(record | {"targets": [self._entry(target, step) for target in step.targets]}) + "\n")
+        received = step.source_frame.received
+        record = {
+            "frame": step.frame,
+            "time": round(step.time, 4),
+            "age": None if received is None else round(time.monotonic() - received, 4),
+            "dropped": step.dropped,
+            "targets": [self._entry(target, step) for target in step.targets],
+        }
+        self.write(json.dumps(record) + "\n")
 
     def _entry(self, target: Target, step: Step) -> dict[str, Any]:
-        result, (width, height) = target.result, step.size
+        result = target.result
         box = rounded(result.box)
-        entry = {"id": target.id, "label": target.label, "box": box, "confidence": round(result.confidence, 3)}
-        entry["state"] = result.state
-        if not width:
-            return entry
-        right, down = box.centre[0] - width / 2, box.centre[1] - height / 2
-        entry["offset"] = round(right, 2), round(down, 2)
-        if self._fov:
-            across, upright = self._fov
-            focal = width / 2 / math.tan(math.radians(across / 2))
-            x, y = right / focal, down / (height / 2 / math.tan(math.radians(upright / 2)) if upright else focal)
-            entry["yaw"] = round(math.degrees(math.atan(x)), 3)
-            entry["pitch"] = round(math.degrees(math.atan2(-y, math.hypot(1, x))), 3)
+        entry = {
+            "id": target.id,
+            "label": target.label,
+            "box": box,
+            "confidence": rounded_confidence(result),
+            "state": result.state,
+        }
+        width, height = step.size
+        if width:  # A saved track that is exported without its source has no size.
+            offset = box.centre[0] - width / 2, box.centre[1] - height / 2
+            entry["offset"] = [round(pixels, 2) for pixels in offset]
+            if self._fov:
+                entry |= _angles(offset, step.size, self._fov)
+        for name in step.columns:
+            value = result.extras.get(name)
+            entry[name] = None if value is None else round(value, OPTIONAL_COLUMNS[name].decimals or None)
         return entry
+
+
+def _angles(offset: Pair, size: Pair, fov: FieldOfView) -> dict[str, float]:
+    """Degrees right and up from the optical axis of a pinhole camera."""
+    across, down = fov
+    focal_across = size[0] / 2 / math.tan(math.radians(across / 2))
+    focal_down = size[1] / 2 / math.tan(math.radians(down / 2)) if down else focal_across
+    x = offset[0] / focal_across
+    y = offset[1] / focal_down
+    yaw = math.atan(x)
+    pitch = math.atan2(-y, math.hypot(1, x))
+    return {"yaw": round(math.degrees(yaw), 3), "pitch": round(math.degrees(pitch), 3)}

@@ -3,32 +3,37 @@
 import sys
 from pathlib import Path
 
-from aerotrack.io.outputs import writing
+from aerotrack.core.errors import OutputError
+from aerotrack.io.exports.base import Context
 
 
 class LineFile:
     """A file or, without a path, standard output."""
 
-    def __init__(self, path: Path | None) -> None:
-        self._name = path or "standard output"
-        with writing(self._name):
-            self._file = path.open("w", encoding="utf-8", errors="replace", newline="") if path else sys.stdout
-        self._whole = 0 if path and path.is_file() else None
+    def __init__(self, path: Path | None, context: Context) -> None:
+        if path is None and sys.stdout is None:
+            raise OutputError("Standard output is closed. Name a file with -o.")
+        self._file = path.open("wb", buffering=0) if path else None
+        self._whole_bytes = 0
 
     def write(self, lines: str) -> None:
-        with writing(self._name):
-            self._file.write(lines)
-            self._file.flush()
-        if self._whole is not None:
-            self._whole = self._file.tell()
+        """All of them reach the file at once or, on a full disk, none."""
+        if self._file is None:
+            sys.stdout.write(lines)
+            sys.stdout.flush()
+            return
+        data = lines.encode(errors="replace")
+        written = 0
+        try:
+            while written < len(data):
+                written += self._file.write(data[written:])
+        except OSError:
+            if written and self._file.seekable():
+                self._file.truncate(self._whole_bytes)
+            raise
+        self._whole_bytes += written
 
     def close(self) -> None:
-        if self._file is sys.stdout:
-            return
-        try:
-            with writing(self._name):
-                self._file.close()
-        finally:
-            if self._whole is not None:  # A full disk may have cut the last line.
-                with writing(self._name), Path(self._name).open("r+b") as file:
-                    file.truncate(self._whole)
+        """Standard output stays open."""
+        if self._file:
+            self._file.close()

@@ -1,109 +1,119 @@
-"""The outputs that a user asks for: checked before any work, and opened only when there is a step for them."""
+"""The outputs that a user asks for, checked before any work is done."""
 
-from collections.abc import Callable, Sequence
+import mimetypes
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from aerotrack.core.errors import InputError
-from aerotrack.io.exports import coco, yolo
-from aerotrack.io.exports.csv_file import TrackTable
-from aerotrack.io.exports.cvat import CvatVideo
-from aerotrack.io.exports.diagnostics import DiagnosticsPlot, check_plot_name
-from aerotrack.io.exports.images import FrameImages, check_frame_folder
-from aerotrack.io.exports.jsonl import FieldOfView, JsonLines
-from aerotrack.io.exports.mot import MotText
-from aerotrack.io.exports.sinks import InBackground, Sink, WithoutFillers
-from aerotrack.io.outputs import check_distinct, check_outputs
-from aerotrack.io.renders.encoder import check_video_name
-from aerotrack.io.renders.overlay import Rendering
+from aerotrack.core.errors import InputError, OutputError
+from aerotrack.io.exports.base import FieldOfView
+from aerotrack.io.exports.formats import CLOSE_UP, COCO_IMAGES, DIAGNOSTICS, FORMATS, RENDER, Format
+from aerotrack.io.outputs import Output, check_distinct
 
-FORMATS = "csv", "jsonl", "mot", "cvat", "yolo", "coco"
-_STREAMED = "csv", "jsonl", "mot"
-_VIDEOS = ".mp4", ".m4v", ".mov", ".mkv", ".avi", ".webm"
-_BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".xml": "cvat", ".json": "coco"}
+_VIDEO_SUFFIXES = {*RENDER.suffixes, ".avi", ".webm", ".ts", ".mpg", ".wmv", ".flv"}
+# Formats that someone might hope for, beyond those that Python knows by their suffix.
+_FOREIGN_SUFFIXES = (
+    ".kml .kmz .geojson .gpx .shp .gpkg .gml .xlsx .xlsm .ods .parquet .feather .arrow .npy .npz .mat .hdf5 .pkl "
+    ".pickle .yaml .yml .toml .db .sqlite .gz .bz2 .xz .7z .webp .docx .md .ass .aerotrack"
+)
 
-Export = tuple[str, Path | None]
-"""A format, and its file or folder. None is standard output."""
+
+class Export(NamedTuple):
+    """A format, and its file or folder. Without a path, it goes to standard output."""
+
+    format: Format
+    path: Path | None
 
 
 def export_for(path: Path | None, name: str | None) -> Export:
     """Without a format's name, the path's suffix decides."""
-    suffix = path.suffix.lower() if path else ""
-    if not name and suffix in _VIDEOS:
-        raise InputError(f"-o writes the track as text, and {path} names a video. For a video, use --render.")
-    chosen = name.strip().lower() if name else _BY_SUFFIX.get(suffix, "csv")
+    chosen = name.strip().lower() if name else _named_by_suffix(path)
     if chosen not in FORMATS:
         raise InputError(f"There is no format {name!r}. Choose from: {', '.join(FORMATS)}.")
-    if path is None and chosen not in _STREAMED:
+    if path is None and not FORMATS[chosen].streamed:
         raise InputError(f"The {chosen} format needs a path to write to.")
-    return chosen, path
+    return Export(FORMATS[chosen], path)
+
+
+def checked_fov(angles: tuple[float, ...]) -> FieldOfView:
+    """From one angle or two, in degrees."""
+    if len(angles) not in (1, 2) or not all(0 < angle < 180 for angle in angles):
+        raise InputError("The field of view is one or two angles, across and down, between 0 and 180 degrees.")
+    return angles[0], angles[1] if len(angles) == 2 else None
 
 
 @dataclass(frozen=True)
 class Request:
+    """All that a run is to write."""
+
     exports: Sequence[Export]
     render: Path | None = None
     close_up: Path | None = None
     diagnostics: Path | None = None
     images: bool = False
     fov: FieldOfView | None = None
+    overwrite: bool = False
+    inputs: Sequence[Path] = ()
+    """These are never replaced."""
+
+    @property
+    def everything(self) -> list[Export]:
+        """The exports, with COCO's images, the plot and the videos."""
+        coco_files = [path for kind, path in self.exports if path and kind is FORMATS["coco"] and self.images]
+        images = [Export(COCO_IMAGES, path.with_name(f"{path.stem}-images")) for path in coco_files]
+        return [*self.exports, *images, *self._views]
 
     @property
     def paths(self) -> list[Path]:
-        return [
-            path for path in (*(path for _, path in self.exports), self.render, self.close_up, self.diagnostics) if path
-        ]
+        """Those that the user named."""
+        return [path for _, path in (*self.exports, *self._views) if path]
 
     @property
     def needs_pixels(self) -> bool:
-        return bool(self.images or self.render or self.close_up)
+        """Whether the frames must be decoded."""
+        return self.images or any(kind.needs_pixels for kind, _ in self.everything)
 
     @property
     def needs_size(self) -> bool:
-        return bool(self.fov or self._paths_of("yolo") or self._paths_of("coco"))
+        """Whether the frame's size must be known."""
+        return bool(self.fov) or any(kind.needs_size for kind, _ in self.exports)
 
-    def check(self, inputs: Sequence[Path], overwrite: bool) -> None:
-        folders = self._paths_of("yolo")
-        if self.images and not self._image_folders():
+    def check(self) -> None:
+        """Refuse options that do not go together, and paths that would destroy something."""
+        kinds = [kind for kind, _ in self.exports]
+        if self.images and not any(kind.for_training for kind in kinds):
             raise InputError("--images goes with the yolo and coco formats.")
-        if self.fov and all(name != "jsonl" for name, _ in self.exports):
+        if self.fov and FORMATS["jsonl"] not in kinds:
             raise InputError("--fov adds angles to JSON Lines. Add --format jsonl.")
-        check_distinct(self.paths)
-        check_outputs([path for path in self.paths if path not in folders], inputs, overwrite)
-        for folder in folders + self._image_folders():
-            check_frame_folder(folder, inputs, overwrite)
-        for video in filter(None, (self.render, self.close_up)):
-            check_video_name(video)
-        if self.diagnostics:
-            check_plot_name(self.diagnostics)
+        if sum(1 for _, path in self.exports if path is None) > 1:
+            raise InputError("Only one format can go to standard output.")
+        check_distinct([path for _, path in self.everything if path])
+        for kind, path in self.everything:
+            if path:
+                Output(path, kind.is_folder).check(self.inputs, self.overwrite)
+        for kind, path in self._views:
+            if path and path.suffix.lower() not in kind.suffixes:
+                noun = "a video" if kind.is_video else "a plot"
+                raise OutputError(f"Cannot write {noun} to {path}: end its name with {', '.join(kind.suffixes)}.")
 
-    def openers(self, fps: float, length: int | None) -> list[Callable[[], Sink]]:
-        kinds: dict[str, Callable[..., Sink]] = {
-            "csv": TrackTable,
-            "jsonl": partial(JsonLines, fov=self.fov),
-            "mot": MotText,
-            "cvat": partial(CvatVideo, length=length),
-            "yolo": yolo.YoloFolder,
-            "coco": coco.CocoFile,
-        }
-        annotations: list[Callable[[], Sink]] = [partial(kinds[name], path) for name, path in self.exports]
-        annotations += [partial(InBackground, partial(FrameImages, folder)) for folder in self._image_folders()]
-        if self.diagnostics:
-            annotations.append(partial(DiagnosticsPlot, self.diagnostics))
-        videos: list[Callable[[], Sink]] = [partial(Rendering, self.render, fps)] if self.render else []
-        if self.close_up:
-            from aerotrack.io.renders.close_up import CloseUp
+    @property
+    def _views(self) -> list[Export]:
+        wanted = (RENDER, self.render), (CLOSE_UP, self.close_up), (DIAGNOSTICS, self.diagnostics)
+        return [Export(kind, path) for kind, path in wanted if path]
 
-            videos.append(partial(CloseUp, self.close_up, fps))
-        return [*(partial(WithoutFillers, each) for each in annotations), *(partial(InBackground, v) for v in videos)]
 
-    def _paths_of(self, wanted: str) -> list[Path]:
-        return [path for name, path in self.exports if path and name == wanted]
-
-    def _image_folders(self) -> list[Path]:
-        folders = [
-            *(path / yolo.IMAGES for path in self._paths_of("yolo")),
-            *map(coco.images_folder, self._paths_of("coco")),
-        ]
-        return folders if self.images else []
+def _named_by_suffix(path: Path | None) -> str:
+    suffix = path.suffix.lower() if path else ""
+    for name, kind in FORMATS.items():
+        if suffix in kind.suffixes:
+            return name
+    if suffix in _VIDEO_SUFFIXES:
+        raise InputError(f"-o writes the track as text, and {path} names a video. For a video, use --render.")
+    known_type = mimetypes.MimeTypes().types_map[True].get(suffix, "text/plain")
+    if suffix in _FOREIGN_SUFFIXES.split() or known_type != "text/plain":
+        raise InputError(
+            f"{path} names a format that aerotrack does not write. Choose from: {', '.join(FORMATS)}. "
+            "To write CSV under that name, add --format csv."
+        )
+    return "csv"

@@ -1,0 +1,28 @@
+"""The one loop: frames in, steps out. Every command that tracks runs on it."""
+
+from collections.abc import Iterable, Iterator
+
+from aerotrack.core.classes import ClassNumbers
+from aerotrack.core.errors import InputError
+from aerotrack.core.frames import Frame
+from aerotrack.core.steps import Step
+from aerotrack.imaging.picture import Picture
+from aerotrack.mot.base import MultiTracker
+
+
+def run(frames: Iterable[Frame], tracker: MultiTracker) -> Iterator[Step]:
+    """Show each frame to the tracker, and yield what it found. Frames may come forwards or backwards."""
+    classes = ClassNumbers()
+    previous = None
+    for frame in frames:
+        elapsed = None
+        dropped = 0
+        if previous:
+            elapsed = abs(frame.time - previous.time) or None
+            dropped = max(frame.number - previous.number - 1, 0)
+        try:
+            targets = tracker.update(frame, Picture(frame.image, elapsed, frame.pose))
+        except InputError as error:
+            raise InputError(f"Frame {frame.number}: {error}") from None
+        previous = frame
+        yield Step(frame, targets, dropped, classes=classes)
