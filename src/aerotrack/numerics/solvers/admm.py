@@ -5,6 +5,9 @@ With unnormalised spectra over T cells, and r̂ the filter's response to the app
     ½|ŷ − r̂|² + (γ/2)|M̂ − r̂|² + (T·μ/2)‖ĝ − ĝ₋₁‖² + the constraint's cost of ŵ,   subject to ĝ = ŵ.
 
 With γ = μ = 0 and a `Crop`, that is BACF.
+
+In the code, ŷ is the `label`, M̂ the `previous_response`, ĝ the `spectrum`, ŵ the `constrained` filter, ζ̂ the
+`multiplier` and η the `penalty`. The `pull` is ζ̂ + η·ĝ, which is all that the step for ŵ needs.
 """
 
 from collections.abc import Callable
@@ -27,8 +30,20 @@ class Terms(NamedTuple):
 
 
 class Constraint(Protocol):
+    """What a filter must obey in space, and what it costs there."""
+
     def project(self, pull: Spectrum, penalty: float, out: Spectrum) -> None:
-        """The step for ŵ, given ζ̂ + η·ĝ and η."""
+        """Take the step for ŵ: find the allowed filter that best trades its cost against its distance from pull / η.
+
+        Parameters
+        ----------
+        pull : Spectrum
+            ζ̂ + η·ĝ, of shape (rows // 2 + 1, columns, 2, channels). It must be left as it is.
+        penalty : float
+            η, which is positive.
+        out : Spectrum
+            Of the same shape. It is overwritten with ŵ.
+        """
 
 
 class Crop:
@@ -37,22 +52,25 @@ class Crop:
     def __init__(self, grid: Shape, support: Shape, channels: int, regularisation: float) -> None:
         self._transform = Transform(grid, channels, extent=support)
         self.taps = aligned_zeros(*support, channels)
+        """The filter in space, as `project` last left it."""
         self._regularisation = regularisation / (grid[0] * grid[1])
         self._ridge: Floats | float = self._regularisation
 
     def weigh(self, weights: Floats) -> None:
-        """Each cell of the support now costs its weight squared times as much."""
+        """Make each cell cost λ times its weight squared. `weights` has the support's shape."""
         self._ridge = self._regularisation * weights[..., None] ** 2
 
     def project(self, pull: Spectrum, penalty: float, out: Spectrum) -> None:
+        """Crop the pull to the support, and shrink each cell by its cost."""
         self._transform.inverse(pull, self.taps)
         self.taps *= 1 / (self._ridge + penalty)
         self._transform.forward(self.taps, out)
 
 
 def penalty_schedule(iterations: int, first: float, growth: float, limit: float) -> list[float]:
-    """η for each iteration (eq. 11)."""
-    return [first, *(min(limit, first * growth**iteration) for iteration in range(1, iterations))]
+    """List η for each iteration (eq. 11)."""
+    later = [min(limit, first * growth**iteration) for iteration in range(1, iterations)]
+    return [first, *later]
 
 
 class AdmmSolver:
@@ -61,8 +79,12 @@ class AdmmSolver:
     def __init__(
         self, grid: Shape, channels: int, label: Response, constraint: Constraint, penalties: list[float]
     ) -> None:
-        self.label, self._constraint, self._penalties = label, constraint, penalties
-        self.spectrum, self._pull, self._constrained = (empty_spectrum(grid, channels) for _ in range(3))
+        self.label = label
+        self._constraint = constraint
+        self._penalties = penalties
+        self.spectrum = empty_spectrum(grid, channels)
+        self._pull = empty_spectrum(grid, channels)
+        self._constrained = empty_spectrum(grid, channels)
 
     def solve(
         self,
@@ -73,20 +95,39 @@ class AdmmSolver:
     ) -> Terms:
         """Fit the appearance model, and return the weights last used.
 
-        Between iterations, `retune` turns the regularisers' squared norms into new weights.
+        Parameters
+        ----------
+        model : Spectrum
+            The appearance model, on the solver's grid and with its channels.
+        weights : Terms
+            γ and μ.
+        previous_response : Response, optional
+            M̂, from which the aberrance is measured. Without it, the label is used.
+        retune : callable, optional
+            Between iterations, it turns the regularisers' squared norms into new weights.
         """
-        earlier = 0.0
-        previous_response = self.label if previous_response is None else previous_response
+        if previous_response is None:
+            previous_response = self.label
+        earlier_penalty = 0.0
         for number, penalty in enumerate(self._penalties, start=1):
             last = number == len(self._penalties)
             norms = _fit_frequencies(
-                model, self.label, previous_response, self.spectrum, self._constrained, self._pull,
-                *weights, earlier, penalty, last,
-            )  # fmt: skip
+                model,
+                self.label,
+                previous_response,
+                self.spectrum,
+                self._constrained,
+                self._pull,
+                *weights,
+                earlier_penalty,
+                penalty,
+                last,
+            )
             if not last:
                 self._constraint.project(self._pull, penalty, self._constrained)
-                weights = retune(Terms(*norms)) if retune else weights
-                earlier = penalty
+                if retune:
+                    weights = retune(Terms(*norms))
+                earlier_penalty = penalty
         return weights
 
 
@@ -107,7 +148,9 @@ def _fit_frequencies(
     penalty: float,
     last: bool,
 ) -> tuple[float, float]:
-    """The multiplier's update (eq. 11) and the step for ĝ (eq. 8), fused. Returns the norms of eqs. 9 and 10.
+    """Update the multiplier (eq. 11), take the step for ĝ (eq. 8), and return the norms of eqs. 9 and 10.
+
+    The steps share one loop for speed: each frequency is finished while its channels are in the cache.
 
     Only `pull`, which is ζ̂ + η·ĝ, passes from one iteration to the next; `earlier_penalty` is its η, and 0
     when there is none yet. `spectrum` holds ĝ₋₁ until the last iteration overwrites it with ĝ.
@@ -115,49 +158,67 @@ def _fit_frequencies(
     rows, columns, _, channels = model.shape
     cells = (2 * rows - 1) * columns
     stiffness = np.float32(cells * (penalty + temporal) / (1 + aberrance))
-    inverse = np.float32(1 / (penalty + temporal))
+    prior_scale = np.float32(1 / (penalty + temporal))
     label_share = np.float32(1 / (1 + aberrance))
-    priors, multipliers = np.empty((2, channels), np.float32), np.zeros((2, channels), np.float32)
-    aberrance_norm = temporal_norm = 0.0
+    priors = np.empty((2, channels), np.float32)
+    multipliers = np.zeros((2, channels), np.float32)
+    aberrance_norm = 0.0
+    temporal_norm = 0.0
     for y in range(rows):
-        misfit, movement = np.float32(0), zero()
+        misfit = np.float32(0)
+        movement = zero()
         for x in range(columns):
+            # The prior is what ĝ would be without the data: (μ·ĝ₋₁ + η·ŵ − ζ̂) / (μ + η).
             for part in range(2):
-                for c in range(0, channels, LANES):
-                    at = (y, x, part, c)
+                for channel in range(0, channels, LANES):
+                    at = (y, x, part, channel)
                     prior = load(spectrum, at) * temporal
                     if earlier_penalty > 0:
                         multiplier = load(pull, at) - load(constrained, at) * earlier_penalty
-                        store(multipliers, (part, c), multiplier)
+                        store(multipliers, (part, channel), multiplier)
                         prior += load(constrained, at) * penalty - multiplier
-                    store(priors, (part, c), prior * inverse)
-            real = imag = energy = zero()
-            for c in range(0, channels, LANES):
-                a, b = load(model, (y, x, 0, c)), load(model, (y, x, 1, c))
-                p, q = load(priors, (0, c)), load(priors, (1, c))
-                real += a * p + b * q
-                imag += b * p - a * q
-                energy += a * a + b * b
-            # A rank-one ridge problem: ĝ leaves its prior along the model alone.
-            earlier = previous_response[y, x]
-            wanted = earlier + (label[y, x] - earlier) * label_share
+                    store(priors, (part, channel), prior * prior_scale)
+
+            # The prior's response to the model, and the model's energy.
+            real = zero()
+            imag = zero()
+            energy = zero()
+            for channel in range(0, channels, LANES):
+                model_real = load(model, (y, x, 0, channel))
+                model_imag = load(model, (y, x, 1, channel))
+                prior_real = load(priors, (0, channel))
+                prior_imag = load(priors, (1, channel))
+                real += model_real * prior_real + model_imag * prior_imag
+                imag += model_imag * prior_real - model_real * prior_imag
+                energy += model_real * model_real + model_imag * model_imag
+
+            # A rank-one ridge problem: ĝ leaves its prior along the model alone, by one complex step.
+            previous = previous_response[y, x]
+            wanted = previous + (label[y, x] - previous) * label_share
             gain = np.float32(1) / (stiffness + total(energy))
-            step_real, step_imag = (wanted.real - total(real)) * gain, (wanted.imag - total(imag)) * gain
-            misfit += (earlier.real - wanted.real + step_real * stiffness) ** 2
-            misfit += (earlier.imag - wanted.imag + step_imag * stiffness) ** 2
-            for c in range(0, channels, LANES):
-                a, b = load(model, (y, x, 0, c)), load(model, (y, x, 1, c))
+            step_real = (wanted.real - total(real)) * gain
+            step_imag = (wanted.imag - total(imag)) * gain
+            misfit += (previous.real - wanted.real + step_real * stiffness) ** 2
+            misfit += (previous.imag - wanted.imag + step_imag * stiffness) ** 2
+
+            # ĝ is the prior plus the model times the step's conjugate.
+            for channel in range(0, channels, LANES):
+                model_real = load(model, (y, x, 0, channel))
+                model_imag = load(model, (y, x, 1, channel))
                 for part in range(2):
-                    at = (y, x, part, c)
-                    step = b * step_real - a * step_imag if part else a * step_real + b * step_imag
-                    fitted = load(priors, (part, c)) + step
+                    at = (y, x, part, channel)
+                    if part:
+                        step = model_imag * step_real - model_real * step_imag
+                    else:
+                        step = model_real * step_real + model_imag * step_imag
+                    fitted = load(priors, (part, channel)) + step
                     change = fitted - load(spectrum, at)
                     movement += change * change
                     if last:
                         store(spectrum, at, fitted)
                     else:
-                        store(pull, at, load(multipliers, (part, c)) + fitted * penalty)
-        copies = 2 if y else 1
+                        store(pull, at, load(multipliers, (part, channel)) + fitted * penalty)
+        copies = 2 if y else 1  # Each row but the first stands for its negative frequency too.
         aberrance_norm += copies * misfit / cells
         temporal_norm += copies * total(movement) / cells
     return aberrance_norm, temporal_norm

@@ -8,6 +8,9 @@ from aerotrack.numerics.jit import kernel
 from aerotrack.numerics.simd import LANES, load, maximum, minimum, store
 from aerotrack.numerics.spectra import Response, correlate, correlate_channels, grid_of
 
+_LEAST_CLARITY = 0.5  # CSR-DCF's floor, which spares a channel that also responds to a similar object nearby.
+_EPSILON = 1e-20  # Keeps a flat response from dividing by zero.
+
 
 class ChannelWeights:
     """The weights of the `used` channels sum to 1, and start equal."""
@@ -18,48 +21,59 @@ class ChannelWeights:
 
     def heights(self, sample: Spectrum, template: Spectrum) -> Floats:
         """The top of each channel's own response."""
-        return _extremes(self._maps(sample, template))[1]
+        return _extremes(self._response_maps(sample, template))[1]
 
     def clarities(self, sample: Spectrum, template: Spectrum) -> Floats:
         """From 0.5 to 1: how far each channel's second peak stays below its first."""
-        maps = self._maps(sample, template)
-        low, high = extremes = _extremes(maps)
-        return np.maximum(1 - (_second_peaks(maps, extremes) - low) / (high - low + 1e-20), 0.5)
+        maps = self._response_maps(sample, template)
+        extremes = _extremes(maps)
+        low, high = extremes
+        peak_ratios = (_second_peaks(maps, extremes) - low) / (high - low + _EPSILON)
+        return np.maximum(1 - peak_ratios, _LEAST_CLARITY)
 
     def learn(self, scores: Floats, rate: float) -> None:
+        """Move each weight towards its channel's share of the scores. Negative scores count as 0."""
         scores = np.maximum(scores, 0)
-        if (whole := scores.sum()) > 0:
+        whole = scores.sum()
+        if whole > 0:
             self.weights += rate * (scores / whole - self.weights)
 
-    def _maps(self, sample: Spectrum, template: Spectrum) -> Floats:
+    def _response_maps(self, sample: Spectrum, template: Spectrum) -> Floats:
+        """Each channel's own response, as (rows, columns, channels)."""
         return self._transform.inverse(correlate_channels(sample, template))
 
 
 @kernel("f4[:,::1](f4[:,:,::1])")
 def _extremes(maps: Floats) -> Floats:
+    """A row of each channel's lowest value, and a row of its highest."""
     out = np.empty((2, maps.shape[2]), np.float32)
-    for c in range(0, maps.shape[2], LANES):
-        low = high = load(maps, (0, 0, c))
+    for channel in range(0, maps.shape[2], LANES):
+        low = load(maps, (0, 0, channel))
+        high = low
         for y, x in np.ndindex(maps.shape[:2]):
-            low, high = minimum(low, load(maps, (y, x, c))), maximum(high, load(maps, (y, x, c)))
-        store(out, (0, c), low)
-        store(out, (1, c), high)
+            values = load(maps, (y, x, channel))
+            low = minimum(low, values)
+            high = maximum(high, values)
+        store(out, (0, channel), low)
+        store(out, (1, channel), high)
     return out
 
 
 @kernel("f4[::1](f4[:,:,::1], f4[:,::1])")
 def _second_peaks(maps: Floats, extremes: Floats) -> Floats:
+    """The height of each channel's second highest local maximum, or its lowest value if there is none."""
     rows, columns, channels = maps.shape
-    second, tops = extremes[0].copy(), np.empty(channels, np.float32)
-    for y, x in np.ndindex(rows - 2, columns - 2):
-        for c in range(0, channels, LANES):
-            top = load(maps, (y, x, c))
-            for near in range(1, 9):
-                top = maximum(top, load(maps, (y + near // 3, x + near % 3, c)))
-            store(tops, (c,), top)
-        for c in range(channels):
-            summit = (tops[c] == maps[y + 1, x + 1, c]) & (tops[c] < extremes[1, c])
-            second[c] = max(second[c], tops[c] if summit else second[c])
+    second = extremes[0].copy()
+    tops = np.empty(channels, np.float32)
+    for y, x in np.ndindex(rows - 2, columns - 2):  # The top-left corner of each window of 3 × 3 cells.
+        for channel in range(0, channels, LANES):
+            top = load(maps, (y, x, channel))
+            for cell in range(1, 9):
+                top = maximum(top, load(maps, (y + cell // 3, x + cell % 3, channel)))
+            store(tops, (channel,), top)
+        for channel in range(channels):  # Without branches, for speed.
+            lesser_peak = (tops[channel] == maps[y + 1, x + 1, channel]) & (tops[channel] < extremes[1, channel])
+            second[channel] = max(second[channel], tops[channel] if lesser_peak else second[channel])
     return second
 
 
@@ -67,8 +81,9 @@ def _second_peaks(maps: Floats, extremes: Floats) -> Floats:
 def correlate_weighted(sample: Spectrum, template: Spectrum, weights: Floats) -> Response:
     """As `correlate`, with a weight for each channel."""
     weighted = np.empty_like(sample)
-    source, out = sample.reshape(-1, len(weights)), weighted.reshape(-1, len(weights))
-    for row in range(len(source)):
-        for c in range(0, len(weights), LANES):
-            store(out, (row, c), load(source, (row, c)) * load(weights, (c,)))
+    sample_rows = sample.reshape(-1, len(weights))
+    weighted_rows = weighted.reshape(-1, len(weights))
+    for row in range(len(sample_rows)):
+        for channel in range(0, len(weights), LANES):
+            store(weighted_rows, (row, channel), load(sample_rows, (row, channel)) * load(weights, (channel,)))
     return correlate(weighted, template)

@@ -9,19 +9,25 @@ from aerotrack.numerics.simd import LANES, aligned_zeros, load, store, total, ze
 
 
 class Covariance:
-    """A Hermitian matrix is held as its real part plus its imaginary part, which takes half the memory."""
+    """A Hermitian matrix for each frequency.
+
+    Each is *packed* as its real part plus its imaginary part, which takes half the memory.
+    """
 
     def __init__(self, like: Spectrum) -> None:
         channels = like.shape[-1]
         self._packed = aligned_zeros(*like.shape[:2], channels, channels)
 
     def learn(self, sample: Spectrum, rate: float) -> None:
+        """Move each matrix towards the sample's outer product with its own conjugate."""
         _learn(self._packed, sample, rate)
 
     def diagonal(self) -> Floats:
+        """Each channel's mean energy, shaped as a spectrum with a real part only."""
         return np.ascontiguousarray(self._packed.diagonal(axis1=2, axis2=3))[:, :, None]
 
     def add_product(self, spectrum: Spectrum, out: Spectrum) -> None:
+        """Add to `out` the product of each frequency's matrix with the spectrum's channels."""
         _add_product(self._packed, spectrum, out)
 
 
@@ -29,31 +35,41 @@ class Covariance:
 def _learn(packed: Floats, sample: Spectrum, rate: float) -> None:
     rows, columns, channels, _ = packed.shape
     for y, x, i in np.ndindex(rows, columns, channels):
-        a, b = sample[y, x, 0, i] * rate, sample[y, x, 1, i] * rate
+        real = sample[y, x, 0, i] * rate
+        imag = sample[y, x, 1, i] * rate
         for j in range(0, channels, LANES):
-            fresh = load(sample, (y, x, 0, j)) * (a + b) + load(sample, (y, x, 1, j)) * (b - a)
-            store(packed, (y, x, i, j), load(packed, (y, x, i, j)) * (np.float32(1) - rate) + fresh)
+            fresh = load(sample, (y, x, 0, j)) * (real + imag) + load(sample, (y, x, 1, j)) * (imag - real)
+            kept = load(packed, (y, x, i, j)) * (np.float32(1) - rate)
+            store(packed, (y, x, i, j), kept + fresh)
 
 
 @kernel("void(f4[:,:,:,::1], f4[:,:,:,::1], f4[:,:,:,::1])")
 def _add_product(packed: Floats, spectrum: Spectrum, out: Spectrum) -> None:
-    """With P the packed matrix, the real part is (P + Pᵀ)/2 and the imaginary part (P − Pᵀ)/2."""
+    """With P the packed matrix, the real part is (P + Pᵀ)/2 and the imaginary part (P − Pᵀ)/2.
+
+    Let u and v be half the sum and half the difference of the spectrum's real and imaginary parts. The product is
+    then (Pᵀu + Pv) + i(Pu − Pᵀv).
+    """
     rows, columns, channels, _ = packed.shape
-    mixed = np.empty((2, channels), np.float32)
+    mixed = np.empty((2, channels), np.float32)  # u and v.
     for y, x in np.ndindex(rows, columns):
-        for c in range(channels):
-            mixed[0, c] = (spectrum[y, x, 0, c] + spectrum[y, x, 1, c]) / 2
-            mixed[1, c] = (spectrum[y, x, 0, c] - spectrum[y, x, 1, c]) / 2
+        for channel in range(channels):
+            mixed[0, channel] = (spectrum[y, x, 0, channel] + spectrum[y, x, 1, channel]) / 2
+            mixed[1, channel] = (spectrum[y, x, 0, channel] - spectrum[y, x, 1, channel]) / 2
+        # The terms in Pᵀ.
         for j in range(0, channels, LANES):
-            real, imag = load(out, (y, x, 0, j)), load(out, (y, x, 1, j))
+            real = load(out, (y, x, 0, j))
+            imag = load(out, (y, x, 1, j))
             for i in range(channels):
                 row = load(packed, (y, x, i, j))
                 real += row * mixed[0, i]
                 imag = imag - row * mixed[1, i]
             store(out, (y, x, 0, j), real)
             store(out, (y, x, 1, j), imag)
+        # The terms in P.
         for i in range(channels):
-            real = imag = zero()
+            real = zero()
+            imag = zero()
             for j in range(0, channels, LANES):
                 real += load(packed, (y, x, i, j)) * load(mixed, (1, j))
                 imag += load(packed, (y, x, i, j)) * load(mixed, (0, j))

@@ -15,17 +15,23 @@ class RidgeSolver:
     """
 
     def __init__(self, sample: Spectrum, label: Response, regularisation: float, context: Floats | float = 0) -> None:
-        self._label, self._regularisation = label, regularisation
+        self._label = label
+        self._regularisation = regularisation
         self.numerator = aligned_zeros(*sample.shape)
         self._energy = np.zeros(label.shape, np.float32)
-        self.learn(sample, 1, context)
+        self.learn(sample, rate=1, context=context)
 
     def spectrum(self) -> Spectrum:
-        return times(self.numerator, (1 / (self._energy + self._regularisation)).astype(np.complex64))
+        """The filter itself, which `respond` has no need to form."""
+        gains = 1 / (self._energy + self._regularisation)
+        return times(self.numerator, gains.astype(np.complex64))
 
     def respond(self, sample: Spectrum) -> Response:
-        return correlate(sample, self.numerator) * (1 / (self._energy + self._regularisation))
+        """The filter's response to a sample."""
+        gains = 1 / (self._energy + self._regularisation)
+        return correlate(sample, self.numerator) * gains
 
     def learn(self, sample: Spectrum, rate: float, context: Floats | float = 0) -> None:
+        """Move both running means towards a sample that is centred on the target."""
         blend(self.numerator, sample, self._label, rate)
         self._energy += rate * (energy(sample) + context - self._energy)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from aerotrack.core.arrays import Pair
+from aerotrack.core.arrays import Floats, Pair, Shape
 from aerotrack.numerics.fourier import Spectrum, Transform
 from aerotrack.numerics.spectra import grid_of
 
-_LEAST_HARMONIC = 0.05
+_LEAST_HARMONIC = 0.05  # As a share of the strongest. SRDCF drops weaker ones, which makes w's spectrum sparse.
 
 
 class SpatialPenalty:
@@ -17,10 +17,9 @@ class SpatialPenalty:
 
     def __init__(self, like: Spectrum, target: Pair, centre: float, edge: float) -> None:
         grid = grid_of(like)
-        down, across = (np.fft.fftfreq(side) * 2 / share for side, share in zip(grid, target[::-1], strict=True))
-        harmonics = np.fft.fft2((edge - centre) * (down[:, None] ** 2 + across**2)).real
-        smooth = np.fft.ifft2(harmonics * (abs(harmonics) >= _LEAST_HARMONIC * abs(harmonics).max())).real
-        self.squares = np.fft.fftshift((smooth - smooth.min() + centre) ** 2).astype(np.float32)[..., None]
+        weights = _spatial_weights(grid, target, centre, edge)
+        self.squares = (weights**2).astype(np.float32)[..., None]
+        """w², as (rows, columns, 1)."""
         self._gains = self.squares.repeat(like.shape[-1], axis=2)  # NumPy broadcasts slowly over a short axis.
         self.mean = float(self.squares.mean())
         self._transform = Transform(grid, like.shape[-1])
@@ -30,3 +29,17 @@ class SpatialPenalty:
         taps = self._transform.inverse(spectrum)
         taps *= self._gains
         return self._transform.forward(taps)
+
+
+def _spatial_weights(grid: Shape, target: Pair, centre: float, edge: float) -> Floats:
+    """w at each cell, with the target in the middle of the grid."""
+    rows, columns = grid
+    width_share, height_share = target
+    # Offsets from the origin, scaled to be 1 on the target's sides.
+    down = np.fft.fftfreq(rows) * 2 / height_share
+    across = np.fft.fftfreq(columns) * 2 / width_share
+    bowl = (edge - centre) * (down[:, None] ** 2 + across**2)
+    harmonics = np.fft.fft2(bowl).real
+    strong = abs(harmonics) >= _LEAST_HARMONIC * abs(harmonics).max()
+    smooth = np.fft.ifft2(np.where(strong, harmonics, 0)).real
+    return np.fft.fftshift(smooth - smooth.min() + centre)
