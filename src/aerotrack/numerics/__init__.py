@@ -1,1 +1,1 @@
-"""Arithmetic that knows nothing of images: kernels, Fourier transforms, peaks and a motion model."""
+"""Arithmetic that knows nothing of images: kernels, Fourier transforms, peaks, solvers and a motion model."""

@@ -9,43 +9,54 @@ from aerotrack.numerics.simd import LANES, load, padded, store, zero
 
 def project(values: Floats, matrix: Floats) -> Floats:
     """Features or a spectrum, times a (channels, fewer) matrix whose width is a whole number of vectors."""
-    return _product(values.reshape(-1, len(matrix)), matrix).reshape(*values.shape[:-1], -1)
+    rows = values.reshape(-1, len(matrix))
+    return _product(rows, matrix).reshape(*values.shape[:-1], -1)
 
 
 def moments(first: Floats, second: Floats) -> Floats:
     """For each channel of the first and each of the second, their product summed over all other axes."""
-    return _product(first.reshape(-1, first.shape[-1]).T, second.reshape(-1, second.shape[-1]))
+    first_rows = first.reshape(-1, first.shape[-1])
+    second_rows = second.reshape(-1, second.shape[-1])
+    return _product(first_rows.T, second_rows)
 
 
 def principal_axes(values: Floats, count: int) -> Floats:
     """The `count` mixtures of channels with the most energy, as a matrix for `project`."""
-    axes = np.linalg.eigh(moments(values, values)).eigenvectors[:, ::-1][:, :count]
-    return np.ascontiguousarray(np.pad(axes, [(0, 0), (0, padded(count) - axes.shape[1])]))
+    weakest_first = np.linalg.eigh(moments(values, values)).eigenvectors
+    axes = weakest_first[:, ::-1][:, :count]
+    spare_columns = padded(count) - axes.shape[1]
+    return np.ascontiguousarray(np.pad(axes, [(0, 0), (0, spare_columns)]))
 
 
 @kernel("f4[:,::1](f4[:,:], f4[:,::1])")
 def _product(left: Floats, right: Floats) -> Floats:
-    rows, last = len(left), len(left) - 1
+    """left @ right, where the right's width is a whole number of vectors."""
+    rows = len(left)
+    last = rows - 1
     out = np.empty((rows, right.shape[1]), np.float32)
-    for i in range(0, rows, 4):
-        j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
+    # Four rows at a time share each reading of the right. At the end, the last row stands in for missing ones.
+    for row0 in range(0, rows, 4):
+        row1 = min(row0 + 1, last)
+        row2 = min(row0 + 2, last)
+        row3 = min(row0 + 3, last)
         for column in range(0, right.shape[1], LANES):
-            a = b = c = d = zero()
+            sum0 = sum1 = sum2 = sum3 = zero()
             for term in range(len(right)):
-                value, at = load(right, (term, column)), np.uintp(term)
-                a += value * left[np.uintp(i), at]
-                b += value * left[np.uintp(j), at]
-                c += value * left[np.uintp(k), at]
-                d += value * left[np.uintp(m), at]
-            store(out, (i, column), a)
-            store(out, (j, column), b)
-            store(out, (k, column), c)
-            store(out, (m, column), d)
+                value = load(right, (term, column))
+                at = np.uintp(term)
+                sum0 += value * left[np.uintp(row0), at]
+                sum1 += value * left[np.uintp(row1), at]
+                sum2 += value * left[np.uintp(row2), at]
+                sum3 += value * left[np.uintp(row3), at]
+            store(out, (row0, column), sum0)
+            store(out, (row1, column), sum1)
+            store(out, (row2, column), sum2)
+            store(out, (row3, column), sum3)
     return out
 
 
 def dot_products(first: Floats, second: Floats) -> Floats:
-    """Of each row of the first with each row of the second."""
+    """Of each row of the first with each row of the second: first @ second.T."""
     columns = np.zeros((second.shape[1], padded(len(second))), np.float32)
     columns[:, : len(second)] = second.T
     return _product(first, columns)[:, : len(second)]
