@@ -11,11 +11,35 @@ from aerotrack.core.arrays import Floats, Image
 from aerotrack.core.similarity import Similarity
 from aerotrack.imaging.picture import Picture
 
-_THUMBNAIL_AREA = 256 * 144
-_GRID = np.stack(np.meshgrid((np.arange(8) + 0.5) / 8, (np.arange(5) + 0.5) / 5), axis=-1).reshape(-1, 2)
-_FINE_AREA, _CORNERS, _CORNER_FRAMES = 640 * 400, 120, 8
-_FEWEST_INLIERS = 8
-_STOP = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03
+# Lengths here are in the pixels of a thumbnail, whose area bounds the cost whatever the frame's size.
+_GRID_THUMBNAIL_AREA = 256 * 144
+_GRID_COLUMNS = 8  # Of the points that `GridFlow` follows.
+_GRID_ROWS = 5
+_GRID_LEVELS = 2  # Halvings in the flow's pyramid. Each doubles the motion that it can follow.
+_GRID_TOLERANCE = 1.0  # A point that ends this near to where the motion puts it is an inlier.
+
+_CORNER_THUMBNAIL_AREA = 640 * 400
+_CORNER_LEVELS = 3
+_CORNER_TOLERANCE = 0.5
+_MOST_CORNERS = 120
+_CORNER_QUALITY = 0.01  # The least strength of a corner, as a share of the strongest's.
+_CORNERS_A_SIDE = 25  # Corners stay a side divided by this apart, so that they spread over the picture.
+_CORNER_FRAMES = 8  # From one search for corners to the next.
+
+_FLOW_WINDOW = 16  # The side of the patch that Lucas-Kanade matches round each point.
+_FLOW_ITERATIONS = 8  # The most at each level.
+_FLOW_PRECISION = 0.03  # A shorter step ends the iterations.
+_FLOW_CRITERIA = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, _FLOW_ITERATIONS, _FLOW_PRECISION
+
+_RANSAC_ITERATIONS = 100
+_REFINING_ITERATIONS = 2  # On RANSAC's inliers.
+_FEWEST_INLIERS = 8  # A motion that fewer points agree on is not believed.
+_GREATEST_TURN_OR_ZOOM = 0.3  # Nor is one whose factor is further from 1: a zoom by 30%, or a turn by 17°.
+
+# Rows of x and y, as shares of the thumbnail's sides.
+_GRID_XS = (np.arange(_GRID_COLUMNS) + 0.5) / _GRID_COLUMNS
+_GRID_YS = (np.arange(_GRID_ROWS) + 0.5) / _GRID_ROWS
+_GRID = np.stack(np.meshgrid(_GRID_XS, _GRID_YS), axis=-1).reshape(-1, 2)
 
 
 class CameraMotion(Protocol):
@@ -64,21 +88,30 @@ def camera_motion_from(first: Picture, estimator: Callable[[Picture], CameraMoti
     """Start on this picture: by the poses if it carries one, and otherwise by the estimator, or by `GridFlow`."""
     if first.pose is not None:
         return KnownPoses(first.pose)
-    return (estimator or GridFlow)(first)
+    if estimator is not None:
+        return estimator(first)
+    return GridFlow(first)
 
 
 class GridFlow:
-    """Those that are shown the same pictures share the work."""
+    """A quick estimate, from the flow at a fixed grid of points. Those that see the same pictures share the work."""
 
     def __init__(self, picture: Picture) -> None:
-        self._step = max(math.sqrt(math.prod(picture.size) / _THUMBNAIL_AREA), 1)
+        self._step = _thumbnail_step(picture, _GRID_THUMBNAIL_AREA)
         self._previous = self._thumbnail(picture)
 
     def measure(self, picture: Picture) -> Similarity:
-        """From the previous picture to this one. No motion if too little of the scene agrees, as after a cut."""
-        previous, self._previous = self._previous, self._thumbnail(picture)
-        # The entry keeps `previous` alive, so that its id stays its own.
-        _, motion = picture.shared(id(previous), lambda: (previous, _motion(previous, self._previous, self._step)))
+        """Return the motion since the previous picture, or none if too little of the scene agrees, as after a cut."""
+        before = self._previous
+        after = self._thumbnail(picture)
+        self._previous = after
+
+        def estimate() -> tuple[Image, Similarity]:
+            points = (_GRID * before.shape[::-1]).astype(np.float32)
+            motion = _motion(before, after, self._step, points, _GRID_LEVELS, _GRID_TOLERANCE)
+            return before, motion  # The entry keeps `before` alive, so that its id stays its own.
+
+        _, motion = picture.shared(id(before), estimate)
         return motion
 
     def _thumbnail(self, picture: Picture) -> Image:
@@ -86,45 +119,78 @@ class GridFlow:
 
 
 class CornerFlow:
-    """To a fraction of a pixel, from corners outside the `ignored` pixels, which may be text that never moves."""
+    """An estimate to a fraction of a pixel, from the flow at corners.
+
+    Parameters
+    ----------
+    picture : Picture
+        The first.
+    ignored : Image
+        Of shape (height, width). No corners are taken where it is not zero, which may be text that never moves.
+    """
 
     def __init__(self, picture: Picture, ignored: Image) -> None:
-        self._step = max(math.sqrt(math.prod(picture.size) / _FINE_AREA), 1)
-        self._previous, self._frames = picture.thumbnail(self._step), 0
+        self._step = _thumbnail_step(picture, _CORNER_THUMBNAIL_AREA)
+        self._previous = picture.thumbnail(self._step)
+        self._frames_followed = 0
         small = cv2.resize(ignored.astype(np.float32), self._previous.shape[::-1], interpolation=cv2.INTER_AREA)
-        self._usable = (cv2.dilate(small, np.ones((17, 17), np.uint8)) == 0).astype(np.uint8)
+        # The whole of a corner's window must be clear of them.
+        window = np.ones((_FLOW_WINDOW + 1, _FLOW_WINDOW + 1), np.uint8)
+        self._usable = (cv2.dilate(small, window) == 0).astype(np.uint8)
 
     def measure(self, picture: Picture) -> Similarity:
-        previous, self._previous = self._previous, picture.thumbnail(self._step)
-        if self._frames % _CORNER_FRAMES == 0:
-            corners = cv2.goodFeaturesToTrack(
-                previous, _CORNERS, 0.01, math.sqrt(previous.size) / 25, mask=self._usable
-            )
-            self._corners = np.zeros((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
-        motion = _motion(previous, self._previous, self._step, self._corners, levels=3, tolerance=0.5)
+        """Return the motion since the previous picture, or none if too few corners agree, as after a cut."""
+        before = self._previous
+        after = picture.thumbnail(self._step)
+        self._previous = after
+        if self._frames_followed % _CORNER_FRAMES == 0:
+            self._corners = self._find_corners(before)
+        motion = _motion(before, after, self._step, self._corners, _CORNER_LEVELS, _CORNER_TOLERANCE)
+
         # Finding corners costs more than following them, so they move on with the view.
-        self._corners = (self._corners @ motion.matrix()[:, :2].T + motion.matrix()[:, 2] / self._step).astype(
-            np.float32
-        )
-        self._frames = 0 if motion == Similarity() else self._frames + 1
+        matrix = motion.matrix()
+        moved = self._corners @ matrix[:, :2].T + matrix[:, 2] / self._step
+        self._corners = moved.astype(np.float32)
+        if motion == Similarity():  # They may be lost, so the next frame finds new ones.
+            self._frames_followed = 0
+        else:
+            self._frames_followed += 1
         return motion
 
+    def _find_corners(self, thumbnail: Image) -> Floats:
+        """Return rows of x and y."""
+        spacing = math.sqrt(thumbnail.size) / _CORNERS_A_SIDE
+        corners = cv2.goodFeaturesToTrack(thumbnail, _MOST_CORNERS, _CORNER_QUALITY, spacing, mask=self._usable)
+        if corners is None:
+            return np.zeros((0, 2), np.float32)
+        return corners.reshape(-1, 2)
 
-def _motion(
-    before: Image, after: Image, step: float, points: Floats | None = None, levels: int = 2, tolerance: float = 1.0
-) -> Similarity:
-    points = (_GRID * before.shape[::-1]).astype(np.float32) if points is None else points
+
+def _thumbnail_step(picture: Picture, area: int) -> float:
+    """Return how many times smaller a side must be for the picture to have at most this area."""
+    return max(math.sqrt(math.prod(picture.size) / area), 1)
+
+
+def _motion(before: Image, after: Image, step: float, points: Floats, levels: int, tolerance: float) -> Similarity:
+    """Follow points from one thumbnail to the next, and fit a motion in the pixels of a frame `step` times larger."""
     if len(points) < _FEWEST_INLIERS:
         return Similarity()
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(
-        before, after, points, None, winSize=(16, 16), maxLevel=levels, criteria=_STOP
+    moved, status, _ = cv2.calcOpticalFlowPyrLK(
+        before, after, points, None, winSize=(_FLOW_WINDOW, _FLOW_WINDOW), maxLevel=levels, criteria=_FLOW_CRITERIA
     )
-    found = found.ravel() == 1
+    found = status.ravel() == 1
     if found.sum() < _FEWEST_INLIERS:
         return Similarity()
     matrix, inliers = cv2.estimateAffinePartial2D(
-        points[found], moved[found], ransacReprojThreshold=tolerance, maxIters=100, refineIters=2
+        points[found],
+        moved[found],
+        ransacReprojThreshold=tolerance,
+        maxIters=_RANSAC_ITERATIONS,
+        refineIters=_REFINING_ITERATIONS,
     )
-    if matrix is None or inliers.sum() < _FEWEST_INLIERS or abs((factor := complex(*matrix[:, 0])) - 1) > 0.3:
+    if matrix is None or inliers.sum() < _FEWEST_INLIERS:
+        return Similarity()
+    factor = complex(*matrix[:, 0])
+    if abs(factor - 1) > _GREATEST_TURN_OR_ZOOM:
         return Similarity()
     return Similarity(factor, complex(*matrix[:, 2]) * step)

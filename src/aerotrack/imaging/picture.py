@@ -16,45 +16,80 @@ from aerotrack.core.similarity import Similarity
 from aerotrack.imaging.levels import middle_range, stretched
 from aerotrack.imaging.resampling import placement, resampled
 
-MAX_SIDE = 16384
+MAX_SIDE = 16384  # In pixels. A larger frame is refused.
 SAME_OBJECT = 0.5  # A box that overlaps a claimed one by more is on the same object.
+
 _USUAL_SECONDS = 1 / 15  # Between the 10 and 30 frames a second of most footage.
-_LEVELS_REACH = 6  # 16-bit levels come from a square this many target sizes wide.
-_TO_BGR = {1: cv2.COLOR_GRAY2BGR, 4: cv2.COLOR_BGRA2BGR}
-_SPARSE_STEP = 4  # Samples this far apart gain little from interpolation, which would read twice the memory.
+_FEWEST_SECONDS = 1e-3  # Speeds are found by dividing by the time between frames.
+_MOST_SECONDS = 60.0  # A longer gap counts as this long.
+
+LEVELS_REACH = 6  # 16-bit levels come from a square this many target sizes wide.
+_SURROUNDINGS_SHAPE = (32, 32)  # The samples taken of that square.
+_TARGET_SHAPE = (12, 12)  # Those taken of the target, which is too small a part of the square to count there.
+_THUMBNAIL_LEVELS_STEP = 4  # A thumbnail's levels come from pixels this far apart.
+
+_GLIMPSE_REACH = 2  # A glimpse spans this many times a box's sides.
+_GLIMPSE_SIDE = 24  # In samples, which are at least a pixel apart.
+_MEAN_COLOUR_SHAPE = (48, 48)  # In samples over the whole frame.
+_SPARSE_STEP = 4  # Samples this many pixels apart gain little from interpolation, which would read twice the memory.
+
+_TO_BGR = {1: cv2.COLOR_GRAY2BGR, 4: cv2.COLOR_BGRA2BGR}  # By the number of channels.
 
 Value = TypeVar("Value")
 
 
 class Picture:
+    """One frame as trackers see it. All the targets in a frame share one.
+
+    Parameters
+    ----------
+    frame : Image
+        Grey, BGR or BGRA, of uint8 or uint16. It is read in place where its layout allows.
+    elapsed : float, optional
+        Seconds since the previous frame. Without it, a usual frame rate is assumed.
+    pose : Similarity, optional
+        The camera's pose, where the source states it.
+
+    Raises
+    ------
+    InputError
+        If the frame is not such an image or is too large, or if `elapsed` is negative or not a finite number.
+    """
+
     def __init__(self, frame: Image, elapsed: float | None = None, pose: Similarity | None = None) -> None:
         self.pose = pose
         """As the `Frame` gave it."""
         self.elapsed = _checked_elapsed(elapsed)
         """Seconds since the previous frame."""
-        self.pixels = _checked(frame)
+        self.pixels = _checked_frame(frame)
+        """The frame at its own depth. A grey one has two axes."""
         self.size: tuple[int, int] = frame.shape[1], frame.shape[0]
+        """The width and the height, in pixels."""
         self._channels = 1 if frame.ndim == 2 else frame.shape[2]
         self._levels = (0.0, 65535.0) if frame.dtype == np.uint16 else None
+        """The 16-bit values that become 0 and 255 in a patch."""
         self.claimed: list[Box] = []
         """Objects that other trackers hold in this frame."""
         self._shared: dict[Hashable, Any] = {}
 
     def shared(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        """Work on the whole frame is done once, however many targets need it."""
+        """Return what `compute` gives, calling it only once for this key, however many targets need it."""
         if key not in self._shared:
             self._shared[key] = compute()
         return self._shared[key]
 
     def copy(self) -> Self:
-        """One that outlasts the caller's array, which may be reused for the next frame."""
+        """Return a picture that outlasts the caller's array, which may be reused for the next frame."""
         twin = copy.copy(self)
-        twin.pixels, twin._shared = self.shared("copy", self.pixels.copy), {}
+        twin.pixels = self.shared("copy", self.pixels.copy)
+        twin._shared = {}
         return twin
 
     def later(self, seconds: float) -> Self:
-        """The same frame, for a follower that has missed this long before it."""
-        twin = copy.copy(self) if seconds else self
+        """Return the same frame, for a tracker that has missed this long before it."""
+        if not seconds:
+            return self
+        twin = copy.copy(self)
         twin.elapsed += seconds
         return twin
 
@@ -65,61 +100,93 @@ class Picture:
         """
         if self._levels is None:
             return
-        reach = _LEVELS_REACH * max(box.size)
-        ranges = [
-            middle_range(np.atleast_3d(self._warp(box.centre, size, (side, side)))[..., :3])
-            for size, side in ((box.size, 12), ((reach, reach), 32))
-        ]
-        self._levels = min(low for low, _ in ranges), max(high for _, high in ranges)
+        reach = LEVELS_REACH * max(box.size)
+        target_low, target_high = self._range_in(box.centre, box.size, _TARGET_SHAPE)
+        around_low, around_high = self._range_in(box.centre, (reach, reach), _SURROUNDINGS_SHAPE)
+        self._levels = min(target_low, around_low), max(target_high, around_high)
 
     def patch(
         self, centre: Pair, size: Pair, shape: Shape, smoothing: int = 1, fill: tuple[float, ...] | None = None
     ) -> Image:
-        """The region of `size` pixels round `centre`, resampled to `shape`.
+        """Resample an upright region of the frame.
 
-        Beyond the frame, the border is replicated, or `fill` (from `mean_colour`) is used.
-        Where the region shrinks, each pixel is the mean of up to `smoothing` samples a side.
+        Parameters
+        ----------
+        centre, size : Pair
+            The region's middle (x, y), and its width and height, in pixels.
+        shape : Shape
+            The patch's rows and columns.
+        smoothing : int
+            Where the region shrinks, each pixel is the mean of up to this many samples a side.
+        fill : tuple of float, optional
+            The colour beyond the frame, as `mean_colour` gives it. Without it, the border is replicated.
+
+        Returns
+        -------
+        Image
+            8-bit BGR, of shape (rows, columns, 3).
         """
         rows, columns = shape
-        samples = min(max(round(max(size[0] / columns, size[1] / rows)), 1), smoothing)
+        shrinkage = max(size[0] / columns, size[1] / rows)
+        samples = min(max(round(shrinkage), 1), smoothing)
         patch = self._warp(centre, size, (rows * samples, columns * samples), fill)
         if samples > 1:
             patch = cv2.resize(patch, (columns, rows), interpolation=cv2.INTER_AREA)
         return self._as_bgr(patch)
 
     def glimpse(self, box: Box) -> Image:
-        """A sparse sample of the box and its surroundings, in the frame's own values."""
-        size = max(2 * box.w, 24), max(2 * box.h, 24)
-        return self.shared(box, lambda: self._warp(box.centre, size, (24, 24)))
+        """Return a sparse sample of the box and its surroundings, in the frame's own values."""
+        width = max(_GLIMPSE_REACH * box.w, _GLIMPSE_SIDE)
+        height = max(_GLIMPSE_REACH * box.h, _GLIMPSE_SIDE)
+        return self.shared(box, lambda: self._warp(box.centre, (width, height), (_GLIMPSE_SIDE, _GLIMPSE_SIDE)))
 
     def is_flat(self, box: Box) -> bool:
+        """Say whether the box and its surroundings are all of one colour, as in a blank frame."""
         sample = self.glimpse(box)
-        return sample.tobytes() == sample[0, 0].tobytes() * 24**2
+        first_pixel = sample[0, 0].tobytes()
+        return sample.tobytes() == first_pixel * _GLIMPSE_SIDE**2
 
     def thumbnail(self, step: float) -> Image:
-        """Grey, and `step` times smaller. 16-bit values are stretched over the whole frame, not round a target."""
-        rows, columns = (max(int(side / step), 1) for side in self.size[::-1])
-        small = self._warp((columns * step / 2, rows * step / 2), (columns * step, rows * step), (rows, columns))
+        """Return the frame in 8-bit grey, `step` times smaller.
+
+        16-bit values are stretched over the whole frame, not round a target.
+        """
+        columns = max(int(self.size[0] / step), 1)
+        rows = max(int(self.size[1] / step), 1)
+        width = columns * step
+        height = rows * step
+        small = self._warp((width / 2, height / 2), (width, height), (rows, columns))
         grey = small if self._channels == 1 else cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
-        return grey if self._levels is None else stretched(grey, *middle_range(grey[::4, ::4]))
+        if self._levels is None:
+            return grey
+        low, high = middle_range(grey[::_THUMBNAIL_LEVELS_STEP, ::_THUMBNAIL_LEVELS_STEP])
+        return stretched(grey, low, high)
 
     def grey(self) -> Image:
-        """The whole frame, at its own depth."""
+        """Return the whole frame in grey, at its own depth."""
         if self._channels == 1:
             return self.pixels
         return self.shared("grey", lambda: cv2.cvtColor(self.pixels, cv2.COLOR_BGR2GRAY))
 
     def mean_colour(self) -> tuple[float, ...]:
-        """Of a sparse sample of the frame, in its own range."""
+        """Return the mean of a sparse sample of the frame, as four values in its own range."""
         width, height = self.size
-        mean = cv2.mean(self._warp((width / 2, height / 2), self.size, (48, 48)))
+        mean = cv2.mean(self._warp((width / 2, height / 2), self.size, _MEAN_COLOUR_SHAPE))
         return mean if self._channels > 1 else (mean[0],) * 4
 
+    def _range_in(self, centre: Pair, size: Pair, shape: Shape) -> tuple[float, float]:
+        """Return the low and high values in a sample of a region, leaving out any alpha channel."""
+        sample = np.atleast_3d(self._warp(centre, size, shape))
+        return middle_range(sample[..., :3])
+
     def _warp(self, centre: Pair, size: Pair, shape: Shape, fill: tuple[float, ...] | None = None) -> Image:
-        left, top, across, down = placed = placement(centre, size, shape)
-        if min(across, down) < _SPARSE_STEP:
+        """Sample a region, in the frame's own depth and channels."""
+        placed = placement(centre, size, shape)
+        left, top, step_x, step_y = placed
+        if min(step_x, step_y) < _SPARSE_STEP:
             return resampled(self.pixels, np.array([placed], float), shape, fill)[0]
-        matrix, flags = np.array([[across, 0, left], [0, down, top]]), cv2.WARP_INVERSE_MAP | cv2.INTER_NEAREST
+        matrix = np.array([[step_x, 0, left], [0, step_y, top]])
+        flags = cv2.WARP_INVERSE_MAP | cv2.INTER_NEAREST
         border = (cv2.BORDER_REPLICATE,) if fill is None else (cv2.BORDER_CONSTANT, fill)
         return cv2.warpAffine(self.pixels, matrix, shape[::-1], None, flags, *border)
 
@@ -134,10 +201,11 @@ def _checked_elapsed(seconds: float | None) -> float:
         return _USUAL_SECONDS
     if not (isinstance(seconds, Real) and 0 <= seconds < math.inf):
         raise InputError(f"elapsed is the seconds since the previous frame, not {seconds!r}.")
-    return min(max(float(seconds), 1e-3), 60.0)
+    return min(max(float(seconds), _FEWEST_SECONDS), _MOST_SECONDS)
 
 
-def _checked(frame: Image) -> Image:
+def _checked_frame(frame: Image) -> Image:
+    """Return a user's frame in a layout that patches can be read from, or refuse it."""
     if not isinstance(frame, np.ndarray):
         hint = " (a failed read gives None)" if frame is None else ""
         raise InputError(f"A frame must be a NumPy array, not {type(frame).__name__}{hint}.")
@@ -147,7 +215,8 @@ def _checked(frame: Image) -> Image:
         raise InputError(f"A frame must be a grey, BGR or BGRA image, not an array of shape {frame.shape}.")
     if max(frame.shape[:2]) > MAX_SIDE:
         raise InputError(f"The frame is {frame.shape[1]}x{frame.shape[0]}; the limit is {MAX_SIDE} a side.")
-    frame = frame[..., 0] if frame.shape[2:] == (1,) else frame
+    if frame.shape[2:] == (1,):
+        frame = frame[..., 0]
     # Packed rows are read in place, but any other layout would be copied again for every patch.
     packed_rows = frame[0].flags.c_contiguous and frame.strides[0] >= frame[0].nbytes
     return frame if packed_rows else np.ascontiguousarray(frame)

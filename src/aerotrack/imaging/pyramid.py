@@ -6,7 +6,8 @@ from aerotrack.core.arrays import Floats, Image, Pair, Shape
 from aerotrack.imaging.picture import Picture
 from aerotrack.imaging.resampling import placement, resampled
 
-_DETAIL = 2  # Source pixels to each pixel of the middle level.
+_DETAIL = 2  # Source pixels to each pixel of the middle level, along a side.
+_LARGEST_SOURCE = 2 * _DETAIL  # In sides of a level. It bounds the cost of a pyramid that reaches far.
 
 
 class Pyramid:
@@ -16,11 +17,16 @@ class Pyramid:
     """
 
     def __init__(self, factors: Floats, shape: Shape) -> None:
-        self._reach, self._shape = factors.max(axis=0), shape
-        sides = np.ceil(shape[::-1] * np.minimum(self._reach * _DETAIL, 2 * _DETAIL))
-        self._source_shape = int(sides[1]), int(sides[0])
-        self._placements = np.array([placement(sides / 2, size, shape) for size in factors / self._reach * sides])
+        self._shape = shape
+        self._largest_factors = factors.max(axis=0)
+        enlargement = np.minimum(self._largest_factors * _DETAIL, _LARGEST_SOURCE)
+        source_size = np.ceil(shape[::-1] * enlargement)
+        self._source_shape = int(source_size[1]), int(source_size[0])
+        level_sizes = factors / self._largest_factors * source_size  # In the source's pixels.
+        self._placements = np.array([placement(source_size / 2, size, shape) for size in level_sizes])
 
     def sample(self, picture: Picture, centre: Pair, target: Pair) -> Image:
-        size = target[0] * self._reach[0], target[1] * self._reach[1]
-        return resampled(picture.patch(centre, size, self._source_shape, smoothing=2), self._placements, self._shape)
+        """BGR patches round a target of this width and height, as (level, row, column, 3)."""
+        region = target[0] * self._largest_factors[0], target[1] * self._largest_factors[1]
+        source = picture.patch(centre, region, self._source_shape, smoothing=2)
+        return resampled(source, self._placements, self._shape)

@@ -1,5 +1,6 @@
 """What a filter sees of a region: maps of features, channels last."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -13,10 +14,18 @@ from aerotrack.imaging.features.hog import CELL, HOG_CHANNELS, fhog, patch_shape
 from aerotrack.imaging.picture import Picture
 from aerotrack.numerics.simd import aligned_empty, aligned_zeros, padded
 
+_MID_GREY = np.float32(118)  # An 18% grey in 8-bit sRGB. Subtracting it roughly centres a pixel's values on zero.
+_POWER_EPSILON = 1e-12  # Keeps a map of zeros from dividing by zero.
+_RANGE_EPSILON = 1e-7  # The same for a channel that is constant.
+_FEWEST_CELLS = 3  # Along a side. A Hann window leaves nothing of a map's outermost cells.
+_ROUNDING_SLACK = 1e-9  # Keeps a rounding error from deciding between two odd numbers.
+
 
 class FeatureMap(NamedTuple):
+    """The features of a region, at one resolution."""
+
     values: Floats
-    """Rows, columns and channels, centred on the region."""
+    """Float32, as (rows, columns, channels), centred on the region. Channels come in whole vectors."""
     used: int
     """How many channels hold a feature. The others are zero."""
     period: Pair
@@ -24,8 +33,27 @@ class FeatureMap(NamedTuple):
 
 
 class Features(Protocol):
+    """Describes a region of a picture for a correlation filter."""
+
     def extract(self, picture: Picture, centre: Pair, region: Pair, grid: Shape) -> list[FeatureMap]:
-        """Maps of a region on which the filter's finest cells make this grid."""
+        """Compute the features of a region.
+
+        Parameters
+        ----------
+        picture : Picture
+            The frame. The region may reach beyond it.
+        centre : Pair
+            The region's middle (x, y), in pixels.
+        region : Pair
+            Its width and height, in pixels.
+        grid : Shape
+            The rows and columns that the filter's finest cells make on the region. Both are odd.
+
+        Returns
+        -------
+        list of FeatureMap
+            One for each resolution. The same grid always gives the same shapes, and the caller may change the values.
+        """
 
 
 @dataclass(frozen=True)
@@ -41,80 +69,117 @@ class HandCrafted:
     """See `Picture.patch`."""
 
     def extract(self, picture: Picture, centre: Pair, region: Pair, grid: Shape) -> list[FeatureMap]:
-        rows, columns = grid = odd(grid[0] / self.coarseness), odd(grid[1] / self.coarseness)
-        shape = patch_shape(grid)
-        with_rim = region[0] * shape[1] / (CELL * columns), region[1] * shape[0] / (CELL * rows)
-        patch = picture.patch(centre, with_rim, shape, self.smoothing)
-        colours = slice(0 if self.names else NAMES, NAMES + self.grey)
-        used = self.gradients + colours.stop - colours.start
+        """Return one map. Its cells are as near to `coarseness` times the grid's as odd sides allow."""
+        rows = odd(grid[0] / self.coarseness)
+        columns = odd(grid[1] / self.coarseness)
+        shape = patch_shape((rows, columns))
+        width_with_rim = region[0] * shape[1] / (CELL * columns)
+        height_with_rim = region[1] * shape[0] / (CELL * rows)
+        patch = picture.patch(centre, (width_with_rim, height_with_rim), shape, self.smoothing)
+
+        # Of the channels that `colour_cells` gives, these are kept.
+        colours_start = 0 if self.names else NAMES
+        colours_stop = NAMES + 1 if self.grey else NAMES
+        used = self.gradients + colours_stop - colours_start
+
         out = aligned_empty(rows, columns, padded(used))
         if self.gradients:
             fhog(patch[None], out[None])
-        if self.gradients != HOG_CHANNELS - 1:
+        if self.gradients != HOG_CHANNELS - 1:  # Clear the part of FHOG that is not wanted.
             out[..., self.gradients : HOG_CHANNELS] = 0
-        if used > HOG_CHANNELS:
+        if used > HOG_CHANNELS:  # The colours have a vector to themselves, after FHOG's two.
             colour_cells(patch, out)
-        elif used > self.gradients:
+        elif used > self.gradients:  # They go straight after the gradients.
             cells = aligned_empty(rows, columns, COLOUR_CHANNELS)
             colour_cells(patch, cells)
-            out[..., self.gradients : used] = cells[..., colours]
-        return [FeatureMap(out, used, grid)]
+            out[..., self.gradients : used] = cells[..., colours_start:colours_stop]
+        return [FeatureMap(out, used, (rows, columns))]
 
 
 @dataclass(frozen=True)
 class Adjusted(ABC):
-    """Other features, with one change to each map."""
+    """Other features, with one change to each map.
+
+    Parameters
+    ----------
+    inner : Features
+        The features to change.
+    """
 
     inner: Features
 
     def extract(self, picture: Picture, centre: Pair, region: Pair, grid: Shape) -> list[FeatureMap]:
-        return [self._adjusted(each, grid) for each in self.inner.extract(picture, centre, region, grid)]
+        """Return the inner features' maps, each adjusted."""
+        maps = self.inner.extract(picture, centre, region, grid)
+        return [self._adjusted(feature_map, grid) for feature_map in maps]
 
     @abstractmethod
-    def _adjusted(self, found: FeatureMap, grid: Shape) -> FeatureMap: ...
+    def _adjusted(self, feature_map: FeatureMap, grid: Shape) -> FeatureMap:
+        """Change one map.
+
+        Parameters
+        ----------
+        feature_map : FeatureMap
+            Its values may be changed in place.
+        grid : Shape
+            The rows and columns of the filter's finest cells.
+
+        Returns
+        -------
+        FeatureMap
+            The same map, or a new one of the same region.
+        """
 
 
 class Normalised(Adjusted):
     """Each map scaled to a mean square of 1, as in C-COT and ECO."""
 
-    def _adjusted(self, found: FeatureMap, grid: Shape) -> FeatureMap:
-        values, used, _ = found
-        values *= (np.einsum("ijk,ijk->", values, values) / (values[..., 0].size * used) + 1e-12) ** -0.5
-        return found
+    def _adjusted(self, feature_map: FeatureMap, grid: Shape) -> FeatureMap:
+        values = feature_map.values
+        rows, columns, _ = values.shape
+        mean_square = np.einsum("ijk,ijk->", values, values) / (rows * columns * feature_map.used)
+        values *= (mean_square + _POWER_EPSILON) ** -0.5
+        return feature_map
 
 
 class Stretched(Adjusted):
     """Each channel scaled to span 0 to 1, as in DeepSTRCF."""
 
-    def _adjusted(self, found: FeatureMap, grid: Shape) -> FeatureMap:
-        values = found.values
+    def _adjusted(self, feature_map: FeatureMap, grid: Shape) -> FeatureMap:
+        values = feature_map.values
         values -= values.min(axis=(0, 1))
-        values /= values.max(axis=(0, 1)) + 1e-7
-        return found
+        values /= values.max(axis=(0, 1)) + _RANGE_EPSILON
+        return feature_map
 
 
 class OnTheGrid(Adjusted):
     """Each map interpolated to the filter's finest cells."""
 
-    def _adjusted(self, found: FeatureMap, grid: Shape) -> FeatureMap:
-        return FeatureMap(centred(found.values, found.period, grid), found.used, grid)
+    def _adjusted(self, feature_map: FeatureMap, grid: Shape) -> FeatureMap:
+        values = centred(feature_map.values, feature_map.period, grid)
+        return FeatureMap(values, feature_map.used, grid)
 
 
 class Pixels:
     """Each cell's mean colour."""
 
     def extract(self, picture: Picture, centre: Pair, region: Pair, grid: Shape) -> list[FeatureMap]:
+        """Return one map on the grid, of blue, green and red."""
         out = aligned_zeros(*grid, padded(3))
-        out[..., :3] = picture.patch(centre, region, grid, CELL) - np.float32(118)
-        return [FeatureMap(out, 3, grid)]
+        out[..., :3] = picture.patch(centre, region, grid, smoothing=CELL) - _MID_GREY
+        return [FeatureMap(out, used=3, period=grid)]
 
 
 def centred(values: Floats, span: Pair, shape: Shape) -> Floats:
-    """The middle `span` rows and columns of a map, interpolated to this shape."""
-    top, left = ((side - 1 - length) / 2 for side, length in zip(values.shape, span, strict=False))
-    return pooled(values, np.array([[left, top, span[1], span[0]]]), *shape).reshape(*shape, -1)
+    """Return the middle `span` rows and columns of a map, interpolated to this shape."""
+    height, width = span
+    top = (values.shape[0] - 1 - height) / 2
+    left = (values.shape[1] - 1 - width) / 2
+    box = np.array([[left, top, width, height]])
+    return pooled(values, box, *shape).reshape(*shape, -1)
 
 
 def odd(cells: float) -> int:
-    """The nearest odd number, at least 3."""
-    return max(2 * -int((1e-9 - cells / 2) // 1) - 1, 3)
+    """Return the nearest odd number, at least 3. An even number goes down."""
+    nearest = 2 * math.ceil(cells / 2 - _ROUNDING_SLACK) - 1
+    return max(nearest, _FEWEST_CELLS)
