@@ -1,4 +1,4 @@
-"""One connection to something live. A feed yields arrivals until it breaks, and then raises `Broken`."""
+"""One connection to something live. A feed yields arrivals until it breaks, and then raises `FeedBroken`."""
 
 import re
 import time
@@ -9,27 +9,43 @@ from typing import NamedTuple
 
 import av
 import cv2
+from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
+from av.video.stream import VideoStream
 
 from aerotrack.core.arrays import Image
 from aerotrack.core.errors import InputError
-from aerotrack.io.sources.decoding import ANY_TAGS, is_large, main_stream, upright_image
+from aerotrack.io.sources.decoding import TOLERATE_ANY_TAGS, is_large, main_stream, upright_image, use_threads
 from aerotrack.io.sources.memory import reuse_freed_frames
 from aerotrack.io.sources.source import Source
 
-SCHEMES = "rtsp", "rtsps", "udp", "rtp", "srt", "rtmp", "tcp", "http", "https"
-_OPTIONS = {"rtsp_flags": "prefer_tcp", "analyzeduration": "200000", "fpsprobesize": "0", "overrun_nonfatal": "1"}
+SCHEMES = ("rtsp", "rtsps", "udp", "rtp", "srt", "rtmp", "tcp", "http", "https")
+
+_FFMPEG_OPTIONS = {
+    "rtsp_flags": "prefer_tcp",  # TCP loses no packets.
+    "analyzeduration": "200000",  # Microseconds of the stream that are studied before the first frame is given.
+    "fpsprobesize": "0",  # No frames are spent on finding the rate.
+    "overrun_nonfatal": "1",  # A full UDP buffer loses packets, and does not end the stream.
+}
+# Threads that decode large video. Each adds a frame of delay, so smaller video is left to the default.
+_LARGE_VIDEO_THREADS = 3
+
+_LOOPBACK_ADDRESS = re.compile(r"(?:udp|rtp)://@?(?P<host>127(?:\.\d+){3}):")
+# An IPv6 address in brackets, or a name or an IPv4 address. A port may follow.
+_PLAIN_HOST = re.compile(r"(\[[\da-fA-F:]+\]|[\w.-]*)(:\d+)?")
 
 
 class Arrival(NamedTuple):
+    """A frame that has come in, and has not been converted yet."""
+
     stamp: float | None
     """Seconds by the sender's clock."""
     image: Callable[[], Image]
     """Called only for frames that are not dropped."""
 
 
-class Broken(Exception):
-    """The message never holds the address."""
+class FeedBroken(Exception):
+    """The connection could not be made, or has ended. The message never holds the address."""
 
     def __init__(self, cause: str, quiet: bool = False) -> None:
         super().__init__(cause)
@@ -38,65 +54,90 @@ class Broken(Exception):
 
 
 def public_name(address: str) -> str:
-    """Without the user, password, path and query, any of which may be secret."""
+    """Return the address without the user, password, path and query, any of which may be secret."""
     scheme, _, rest = address.partition("://")
-    host = re.split("[/?#]", rest.rpartition("@")[2] if "@" in rest.partition("?")[0] or "=" not in rest else rest)[0]
-    plain = re.fullmatch(r"(\[[\da-fA-F:]+\]|[\w.-]*)(:\d+)?", host)
-    return f"{scheme}://{host if plain else '...'}"
+    # An "@" ends the user and password, which may hold a "?", unless it seems to lie in a query's value.
+    before_query = rest.partition("?")[0]
+    if "@" in before_query or "=" not in rest:
+        rest = rest.rpartition("@")[2]
+    host = re.split("[/?#]", rest)[0]
+    if not _PLAIN_HOST.fullmatch(host):
+        host = "..."
+    return f"{scheme}://{host}"
 
 
 def stream_feed(address: str, name: str, timeout: float) -> Iterator[Arrival]:
-    """An address, or an SDP file that describes an RTP stream."""
-    described = "://" not in address
-    options = _OPTIONS | ({"protocol_whitelist": "file,udp,rtp"} if described else {})
-    if local := re.match(r"(?:udp|rtp)://@?(127(?:\.\d+){3}):", address):
-        options["localaddr"] = local[1]  # FFmpeg would listen on every interface.
-    # Each protocol takes only its own options, and PyAV 19 warns of the rest.
-    warnings.filterwarnings("ignore", "The demuxer did not use these options")
-    converter, keyed = VideoReformatter(), False
+    """Read from an address, or by an SDP file that describes an RTP stream. Errors call it by `name`."""
     try:
-        where, kind = (f"file:{address}", "sdp") if described else (address, None)
-        with av.open(where, format=kind, container_options=options, timeout=timeout, **ANY_TAGS) as link:
-            if link.duration and address.lower().startswith("http"):
+        with _connect(address, timeout) as container:
+            if container.duration and address.lower().startswith("http"):
                 raise InputError(f"{name} serves a file, not a live stream. Download it first.")
-            stream = main_stream(link, name)
-            if is_large(stream):  # Each thread adds a frame of delay.
-                stream.codec_context.thread_type, stream.codec_context.thread_count = "AUTO", 3
-            for packet in link.demux(stream):
-                keyed = keyed or packet.is_keyframe  # Before one, a decoder gives grey or nothing.
-                try:
-                    frames = packet.decode() if keyed else []
-                except av.InvalidDataError:  # Packets were lost on the way.
-                    continue
-                for frame in frames:
-                    yield Arrival(frame.time, partial(upright_image, frame, converter))
+            stream = main_stream(container, name)
+            if is_large(stream):
+                use_threads(stream, _LARGE_VIDEO_THREADS)
+            yield from _decode(container, stream)
     except (av.ExitError, TimeoutError):
-        raise Broken(f"nothing came for {timeout:g} s", quiet=True) from None
+        raise FeedBroken(f"nothing came for {timeout:g} s", quiet=True) from None
     except av.FFmpegError as error:
-        raise Broken(str(error.strerror)) from None
-    raise Broken("the stream ended", quiet=True)
+        raise FeedBroken(str(error.strerror)) from None
+    raise FeedBroken("the stream ended", quiet=True)
 
 
 def camera_feed(device: int | str) -> Iterator[Arrival]:
+    """Read from a camera, given by its number or its device's path."""
     reuse_freed_frames()
     capture = cv2.VideoCapture(device)
     try:
         if not capture.isOpened():
-            raise Broken("there is no such camera, or it is in use")
-        while (image := capture.read()[1]) is not None:
-            yield Arrival(None, partial(_same, image))
+            raise FeedBroken("there is no such camera, or it is in use")
+        while True:
+            _, image = capture.read()
+            if image is None:
+                raise FeedBroken("the camera gave no frame", quiet=True)
+            yield Arrival(stamp=None, image=partial(_unchanged, image))
     finally:
         capture.release()
-    raise Broken("the camera gave no frame", quiet=True)
 
 
 def replay_feed(recording: Source) -> Iterator[Arrival]:
-    """A recording at its own pace, as a camera would give it. It ends without breaking."""
+    """Play a recording at its own pace, as a camera would give it. It ends without breaking."""
     started = time.monotonic()
     for frame in recording:
-        time.sleep(max(started + frame.time - time.monotonic(), 0))
-        yield Arrival(frame.time, partial(_same, frame.image))
+        due = started + frame.time
+        time.sleep(max(due - time.monotonic(), 0))
+        yield Arrival(stamp=frame.time, image=partial(_unchanged, frame.image))
 
 
-def _same(image: Image) -> Image:
+def _connect(address: str, timeout: float) -> InputContainer:
+    options = dict(_FFMPEG_OPTIONS)
+    if loopback := _LOOPBACK_ADDRESS.match(address):
+        options["localaddr"] = loopback["host"]  # FFmpeg would listen on every interface.
+    container_format = None
+    is_sdp_file = "://" not in address
+    if is_sdp_file:
+        address = f"file:{address}"
+        container_format = "sdp"
+        options["protocol_whitelist"] = "file,udp,rtp"
+    # Each protocol takes only its own options, and PyAV 19 warns of the rest.
+    warnings.filterwarnings("ignore", "The demuxer did not use these options")
+    return av.open(address, format=container_format, container_options=options, timeout=timeout, **TOLERATE_ANY_TAGS)
+
+
+def _decode(container: InputContainer, stream: VideoStream) -> Iterator[Arrival]:
+    """Decode from the first key frame on. Before one, a decoder gives grey or nothing."""
+    converter = VideoReformatter()
+    awaiting_key_frame = True
+    for packet in container.demux(stream):
+        if awaiting_key_frame and not packet.is_keyframe:
+            continue
+        awaiting_key_frame = False
+        try:
+            frames = packet.decode()
+        except av.InvalidDataError:  # Packets were lost on the way.
+            continue
+        for frame in frames:
+            yield Arrival(stamp=frame.time, image=partial(upright_image, frame, converter))
+
+
+def _unchanged(image: Image) -> Image:
     return image

@@ -21,6 +21,8 @@ IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tif
 
 @dataclass(frozen=True)
 class FrameFiles:
+    """A `Recording` with one image file for each frame, at a steady rate."""
+
     files: Sequence[Path]
     fps: float
 
@@ -32,7 +34,8 @@ class FrameFiles:
         return self.forwards(0)
 
     def number_at(self, seconds: float) -> int:
-        return min(max(math.ceil((seconds - SAME_TIME) * self.fps), 0), self.length)
+        number = math.ceil((seconds - SAME_TIME) * self.fps)
+        return min(max(number, 0), self.length)
 
     def times(self) -> Sequence[float]:
         return [number / self.fps for number in range(self.length)]
@@ -49,26 +52,22 @@ class FrameFiles:
         return Frame(number, number / self.fps, read_image(self.files[number]))
 
 
-def natural_key(name: str) -> list[tuple[str, int]]:
-    """Sorts frame2 before frame10."""
-    return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d*)", name.casefold())]
-
-
 def list_frames(folder: Path) -> list[Path]:
-    """A folder's images in natural order, without hidden files and unnumbered strays such as cover.jpg."""
-    images = [p for p in folder.iterdir() if p.suffix.lower() in IMAGE_SUFFIXES and p.name[0] != "." and p.is_file()]
-    frames = [path for path in images if re.search(r"\d", path.stem)] or images
-    if not frames:
+    """List a folder's images in natural order, without hidden files and unnumbered strays such as cover.jpg."""
+    images = [path for path in folder.iterdir() if _is_visible_image(path)]
+    if not images:
         raise InputError(f"The folder {folder} holds no images ({', '.join(sorted(IMAGE_SUFFIXES))}).")
-    frames.sort(key=lambda path: natural_key(path.stem))
-    for _, alike in groupby(frames, key=lambda path: natural_key(path.stem)):
-        if len(names := sorted(path.name for path in alike)) > 1:
+    numbered = [path for path in images if re.search(r"\d", path.stem)]
+    frames = sorted(numbered or images, key=_natural_order)
+    for _, same_place in groupby(frames, key=_natural_order):
+        names = sorted(path.name for path in same_place)
+        if len(names) > 1:
             raise InputError(f"{names[0]} and {names[1]} in {folder} are the same frame. Keep one of them.")
     return frames
 
 
 def read_image(path: Path) -> Image:
-    """BGR or grey, at the file's own depth."""
+    """Read an image as BGR or grey, at the file's own depth."""
     reuse_freed_frames()
     try:
         data = np.fromfile(path, np.uint8)  # cv2.imread cannot open every path on Windows.
@@ -81,8 +80,19 @@ def read_image(path: Path) -> Image:
     return image
 
 
+def _is_visible_image(path: Path) -> bool:
+    is_hidden = path.name.startswith(".")
+    return path.suffix.lower() in IMAGE_SUFFIXES and not is_hidden and path.is_file()
+
+
+def _natural_order(path: Path) -> list[tuple[str, int]]:
+    """Return a key that sorts frame2 before frame10: the name in pieces, each some text and then a number."""
+    pieces = re.findall(r"(\D*)(\d*)", path.stem.casefold())
+    return [(text, int(digits) if digits else -1) for text, digits in pieces]
+
+
 def _stated_pixels(path: Path) -> float:
-    """From the header. OpenCV would take the memory first."""
+    """Read the number of pixels from the header. OpenCV would take the memory first."""
     import PIL.Image
 
     try:

@@ -9,34 +9,55 @@ from typing import NamedTuple
 
 from aerotrack.core.errors import InputError
 from aerotrack.core.frames import Frame
-from aerotrack.io.sources.feeds import Arrival, Broken
+from aerotrack.io.sources.feeds import Arrival, FeedBroken
 from aerotrack.io.sources.source import DEFAULT_FPS
 
+# The pause before connecting again.
 _RETRY_SECONDS = 0.25
-_CLOCK_SLIP_SECONDS = 1.0  # A sender's clock that steps further than this from ours has been reset.
+# How often a wait for a frame checks whether it is time to give up.
+_POLL_SECONDS = 0.2
+# The longest wait for the reading thread to end. It may be held up in FFmpeg until the time-out.
+_JOIN_SECONDS = 1
+# A sender's clock that steps further than this from ours has been reset.
+_CLOCK_SLIP_SECONDS = 1.0
 
 _log = logging.getLogger("aerotrack")
 
 
 class _Newest(NamedTuple):
+    """The last arrival, with its place in the source."""
+
     number: int
     time: float
+    """Seconds since the first frame."""
     received: float
+    """`time.monotonic()` when it arrived."""
     arrival: Arrival
 
 
 class LiveSource:
-    """A thread reads all the time, so that frames never queue behind a slow tracker."""
+    """A `Source` whose thread reads all the time, so that frames never queue behind a slow tracker.
 
-    fps, length = DEFAULT_FPS, None
+    `connect` starts a feed, and is called again whenever that breaks. After `give_up` seconds without a frame, reading
+    fails. `name` goes into messages, so it must hold no secret. The source can be read only once.
+    """
+
+    fps = DEFAULT_FPS
+    length = None
 
     def __init__(
         self, name: str, connect: Callable[[], Iterator[Arrival]], give_up: float, files: Sequence[Path] = ()
     ) -> None:
-        self.name, self.files, self._connect, self._give_up = name, files, connect, give_up
-        self._change, self._stop = threading.Condition(), threading.Event()
+        self.name = name
+        self.files = files
+        self._connect = connect
+        self._give_up = give_up
+        self._stop = threading.Event()
+        # The reading thread sets the three values below under this condition, and notifies it.
+        self._changed = threading.Condition()
         self._newest: _Newest | None = None
-        self._ending: BaseException | None = None
+        self._ended = False
+        self._error: Exception | None = None
 
     @property
     def received(self) -> int:
@@ -47,62 +68,84 @@ class LiveSource:
         reader = threading.Thread(target=self._read, daemon=True)
         reader.start()
         try:
-            taken, since = 0, time.monotonic()
-            while newest := self._wait_for_newer(taken, since):
-                taken, since = newest.number + 1, newest.received
+            next_number = 0
+            quiet_since = time.monotonic()
+            while newest := self._wait_for(next_number, quiet_since):
+                next_number = newest.number + 1
+                quiet_since = newest.received
                 yield Frame(newest.number, newest.time, newest.arrival.image(), newest.received)
         finally:
             self._stop.set()
-            reader.join(1)
+            reader.join(_JOIN_SECONDS)
 
-    def _wait_for_newer(self, taken: int, since: float) -> _Newest | None:
-        with self._change:
-            while self.received <= taken and self._ending is None:
-                if time.monotonic() - since > self._give_up:
+    def _wait_for(self, number: int, quiet_since: float) -> _Newest | None:
+        """Wait for this frame or a later one. Return None if the feed ends first, or raise what ended it."""
+        with self._changed:
+            while self.received <= number and not self._ended:
+                if time.monotonic() - quiet_since > self._give_up:
                     raise InputError(f"{self.name} gave no frame for {self._give_up:g} s. See --give-up.")
-                self._change.wait(0.2)
-            if self.received > taken:
+                self._changed.wait(_POLL_SECONDS)
+            if self.received > number:
                 return self._newest
-        if isinstance(self._ending, StopIteration):
-            return None
-        raise self._ending  # type: ignore[misc]
+        if self._error is not None:
+            raise self._error
+        return None
 
     def _read(self) -> None:
-        ending: BaseException = StopIteration()
+        """Run the reading thread: one connection after another, until the feed ends, fails or is stopped."""
+        failure = None
         try:
-            while not self._stop.is_set() and self._read_until_broken():
+            while not self._stop.is_set():
+                should_reconnect = self._read_one_connection()
+                if not should_reconnect:
+                    break
                 self._stop.wait(_RETRY_SECONDS)
         except Exception as error:
-            ending = error
-        with self._change:
-            self._ending = ending
-            self._change.notify()
+            failure = error
+        with self._changed:
+            self._ended = True
+            self._error = failure
+            self._changed.notify()
 
-    def _read_until_broken(self) -> bool:
-        before = self.received
+    def _read_one_connection(self) -> bool:
+        """Publish a feed's arrivals while it lasts. Return whether it broke, and so should be connected again."""
+        worked_before = self.received > 0
+        has_delivered = False
         try:
             for arrival in self._connect():
                 if self._stop.is_set():
                     break
-                if self.received == before > 0:
+                if worked_before and not has_delivered:
                     _log.warning("%s is back.", self.name)
-                self._publish(arrival, continues=self.received > before)
-        except Broken as fault:
-            if not self.received and not fault.quiet:
+                self._publish(arrival, same_connection=has_delivered)
+                has_delivered = True
+        except FeedBroken as fault:
+            # A refusal at the very start is an error. Silence may only mean that the sender has not begun.
+            if self.received == 0 and not fault.quiet:
                 raise InputError(f"Cannot open {self.name}: {fault}.") from None
-            if self.received > before and not self._stop.is_set():
+            if has_delivered and not self._stop.is_set():
                 _log.warning("%s: %s. Reconnecting.", self.name, fault)
             return True
         return False
 
-    def _publish(self, arrival: Arrival, continues: bool) -> None:
-        now, last, seconds = time.monotonic(), self._newest, 0.0
-        if last:
-            step = now - last.received
-            if continues and arrival.stamp is not None and last.arrival.stamp is not None:
-                stated = arrival.stamp - last.arrival.stamp
-                step = stated if stated > 0 and abs(stated - step) < _CLOCK_SLIP_SECONDS else step
-            seconds = last.time + step
-        with self._change:
+    def _publish(self, arrival: Arrival, same_connection: bool) -> None:
+        """Make this the newest frame. The one before it is dropped, unless it was taken."""
+        now = time.monotonic()
+        previous = self._newest
+        seconds = 0.0
+        if previous:
+            seconds = previous.time + _seconds_between(previous, arrival, now, same_connection)
+        with self._changed:
             self._newest = _Newest(self.received, seconds, now, arrival)
-            self._change.notify()
+            self._changed.notify()
+
+
+def _seconds_between(previous: _Newest, arrival: Arrival, now: float, same_connection: bool) -> float:
+    """Measure by the sender's clock, which the network does not disturb, or by ours where that cannot be trusted."""
+    by_our_clock = now - previous.received
+    if not same_connection or arrival.stamp is None or previous.arrival.stamp is None:
+        return by_our_clock
+    by_their_clock = arrival.stamp - previous.arrival.stamp
+    if by_their_clock > 0 and abs(by_their_clock - by_our_clock) < _CLOCK_SLIP_SECONDS:
+        return by_their_clock
+    return by_our_clock

@@ -7,19 +7,36 @@ from typing import Protocol
 from aerotrack.core.errors import InputError
 from aerotrack.core.frames import Frame
 
+# Frames a second, for a source that states no rate.
 DEFAULT_FPS = 30.0
-SAME_TIME = 1e-4  # Times are written to four decimals, and must find their frame again.
+# Seconds within which two times are the same. Times are written to four decimals, and must find their frame again.
+SAME_TIME = 1e-4
+# Pixels in a frame. A small file can state a size that would take all the memory.
 _MOST_PIXELS = 8192 * 8192
 
 
 def check_pixels(count: float, name: object) -> None:
+    """Refuse a frame of too many pixels. The message calls its source by this name."""
     if count > _MOST_PIXELS:
         raise InputError(f"{name} is over the limit of {_MOST_PIXELS:,} pixels a frame.")
 
 
 class Source(Protocol):
+    """Anything that yields frames in order: a video, a folder of images, a stream, a camera or a generated scene.
+
+    Attributes
+    ----------
+    fps : float
+        The nominal rate, in frames a second. Real rates vary, so measure time by each frame's own `time`.
+    length : int or None
+        The number of frames, where the source states it. A container's count can differ from what it yields.
+    files : sequence of Path
+        The files that are read, so that no output overwrites one.
+    """
+
     @property
-    def fps(self) -> float: ...
+    def fps(self) -> float:
+        """The nominal rate, in frames a second."""
 
     @property
     def length(self) -> int | None:
@@ -29,19 +46,85 @@ class Source(Protocol):
     def files(self) -> Sequence[Path]:
         """The files that are read."""
 
-    def __iter__(self) -> Iterator[Frame]: ...
+    def __iter__(self) -> Iterator[Frame]:
+        """Read the frames in order.
+
+        Yields
+        ------
+        Frame
+            Numbers count from 0, and a live source leaves gaps where it drops frames. Times are in seconds since the
+            first frame. An image is (height, width, 3) in BGR order or (height, width) in grey, of uint8 or uint16.
+
+        Raises
+        ------
+        InputError
+            If a frame cannot be read. The frames before it have been yielded.
+        """
 
 
 class Recording(Source, Protocol):
-    """A source that can be read from any frame."""
+    """A source that can be read again, from any frame and in either direction.
+
+    A frame has the same number, time and pixels however it is reached. Several iterators may be open at once.
+    """
 
     def number_at(self, seconds: float) -> int:
-        """Of the first frame at or after this time. One past the last, if there is none."""
+        """Find the first frame at or after a time.
+
+        Parameters
+        ----------
+        seconds : float
+            Since the first frame. A frame that is up to `SAME_TIME` earlier counts as being at this time.
+
+        Returns
+        -------
+        int
+            The frame's number, or one past the last if there is no such frame.
+        """
 
     def times(self) -> Sequence[float]:
-        """Of every frame."""
+        """List the time of every frame. This may read the whole source.
 
-    def forwards(self, first: int) -> Iterator[Frame]: ...
+        Returns
+        -------
+        sequence of float
+            Seconds since the first frame, by frame number. Its length is the true number of frames.
+        """
+
+    def forwards(self, first: int) -> Iterator[Frame]:
+        """Read from a frame to the end.
+
+        Parameters
+        ----------
+        first : int
+            The number of the frame to start with. Nothing is yielded if it is past the end.
+
+        Yields
+        ------
+        Frame
+            Every frame from `first` on.
+
+        Raises
+        ------
+        InputError
+            If a frame cannot be read.
+        """
 
     def backwards(self, first: int, last: int) -> Iterator[Frame]:
-        """From `last` down to `first`, in bounded memory."""
+        """Read a range of frames in reverse, in bounded memory.
+
+        Parameters
+        ----------
+        first, last : int
+            The lowest and the highest frame number. Both are included.
+
+        Yields
+        ------
+        Frame
+            Every frame from `last` down to `first`.
+
+        Raises
+        ------
+        InputError
+            If there is no frame `last`, or a frame cannot be read.
+        """

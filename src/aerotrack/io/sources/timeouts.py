@@ -1,3 +1,6 @@
 """Defaults that the command shows in its help, which must load quickly."""
 
-TIMEOUT_SECONDS, GIVE_UP_SECONDS = 5.0, 60.0
+# Seconds of silence after which a live source is connected again.
+TIMEOUT_SECONDS = 5.0
+# Seconds without a frame after which a live source fails.
+GIVE_UP_SECONDS = 60.0
