@@ -1,41 +1,87 @@
-"""A generated aerial scene with exact ground truth, for the demo and the tests."""
+"""A generated aerial scene with exact ground truth, for the demo and the tests.
+
+This module says where everything is in each frame, and `scenery` draws it. Lengths are in ground units, which are the
+pixels of the ground's picture, unless they are said to be in pixels of the frame.
+"""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from aerotrack.core.arrays import Floats, Image
+from aerotrack.core.arrays import Floats, Image, Pair
 from aerotrack.core.boxes import Box
 from aerotrack.core.frames import Frame
+from aerotrack.io.sources import scenery
+from aerotrack.io.sources.scenery import CAR_LENGTH, CAR_WIDTH, LANE_OFFSET, ROAD_Y, Colour
 
-# Lengths are in ground units. The ground is one square tile, repeated.
-_TILE = 1024
-_ROAD = 512
-_CAR = np.array([40, 20])
-_LANE = 17
-_SPEED = 3.0
-_FIELDS = [(62, 112, 78), (84, 138, 112), (96, 140, 160), (70, 100, 120), (58, 96, 62)]
+# Speeds along the road, in ground units a frame.
+_TARGET_SPEED = 3.0
+_ONCOMING_SPEED = -2.0
+# The frame in which the target's centre reaches the overpass.
+_OVERPASS_FRAME = 100
+
+# Each wobble is a sine. Its pace is in frames a radian.
+# The target weaves across its lane, by this many ground units.
+_WEAVE = 2
+_WEAVE_PACE = 17
+# The camera zooms in and out, by this share.
+_ZOOM = 0.2
+_ZOOM_PACE = 45
+# It pans, by these shares of the frame's width and height.
+_PAN = (0.12, 0.1)
+_PAN_PACES = (23, 13)
+# It rolls, by this many degrees.
+_ROLL = 7
+_ROLL_PACE = 41
+
+# Sensor noise is added to each pixel, from 0 to just under this many grey levels.
+_NOISE_LEVELS = 5
+
 _RED = (45, 45, 200)
-# Lane, start, speed and colour. The red ones are the look-alikes.
-_TRAFFIC = [(-1, 330, -2.0, _RED), (-1, 760, -2.0, (225, 225, 225)), (1, -110, _SPEED, (50, 70, 190)),
-            (1, 130, _SPEED, (170, 110, 50)), (-1, 80, -2.0, _RED)]  # fmt: skip
+_NEARLY_RED = (50, 70, 190)
+_WHITE = (225, 225, 225)
+_BLUE = (170, 110, 50)
+
+_TARGET_LANE_Y = ROAD_Y + LANE_OFFSET
+_ONCOMING_LANE_Y = ROAD_Y - LANE_OFFSET
+
+
+class _Car(NamedTuple):
+    """One of the other cars. The red ones are the target's look-alikes."""
+
+    start_x: float
+    y: float
+    speed: float
+    colour: Colour
+
+
+_TRAFFIC = [
+    _Car(start_x=330, y=_ONCOMING_LANE_Y, speed=_ONCOMING_SPEED, colour=_RED),
+    _Car(start_x=760, y=_ONCOMING_LANE_Y, speed=_ONCOMING_SPEED, colour=_WHITE),
+    _Car(start_x=-110, y=_TARGET_LANE_Y, speed=_TARGET_SPEED, colour=_NEARLY_RED),
+    _Car(start_x=130, y=_TARGET_LANE_Y, speed=_TARGET_SPEED, colour=_BLUE),
+    _Car(start_x=80, y=_ONCOMING_LANE_Y, speed=_ONCOMING_SPEED, colour=_RED),
+]
 
 
 @dataclass(frozen=True)
 class Scene:
-    """A red car on a road, filmed by a swaying, zooming camera. It passes look-alikes and an overpass."""
+    """A `Source` of a red car on a road, filmed by a swaying, zooming camera. It passes look-alikes and an overpass."""
 
     length: int = 240
+    """In frames."""
     size: tuple[int, int] = (640, 360)
+    """The frame's width and height, in pixels."""
     car_length: float = 40.0
     """In pixels, in the first frame."""
     occluder_width: float = 0.35
-    """In car lengths: above 1, the car is hidden for a while. It arrives there near frame 100."""
+    """Of the overpass, in car lengths: above 1, the car is hidden for a while. It arrives there near frame 100."""
     seed: int = 0
     fps: float = 30.0
 
@@ -48,83 +94,67 @@ class Scene:
             yield Frame(number, number / self.fps, self.image(number))
 
     def box(self, number: int) -> Box:
-        """The tight box round the whole car, hidden or not."""
+        """Return the tight box round the whole car in this frame, hidden or not."""
         camera = self._camera(number)
-        x, y = (camera @ [*self._target(number), 1])[:2]
-        width, height = np.abs(camera[:2, :2]) @ _CAR
+        x, y = scenery.in_frame(camera, _target_centre(number))
+        width, height = scenery.upright_size(camera, np.array([CAR_LENGTH, CAR_WIDTH]))
         return Box.around((float(x), float(y)), (float(width), float(height)))
 
     def hidden(self, number: int) -> bool:
-        """Whether the overpass covers all of the car."""
-        width = self._overpass.shape[1]
-        return bool(abs(self._target(number)[0] - self._overpass_centre[0]) <= (width - _CAR[0]) / 2)
+        """Say whether the overpass covers all of the car in this frame."""
+        target_x, _ = _target_centre(number)
+        overpass_x, _ = self._overpass_centre
+        leeway = (self._overpass_width - CAR_LENGTH) / 2
+        return bool(abs(target_x - overpass_x) <= leeway)
 
     def image(self, number: int) -> Image:
+        """Draw this frame, in 8-bit BGR."""
         camera = self._camera(number)
         image = cv2.warpAffine(self._ground, camera[:2], self.size, borderMode=cv2.BORDER_WRAP)
-        for lane, start, speed, colour in _TRAFFIC:
-            _paste(image, _car(colour, False), camera, (start + speed * number, _ROAD + lane * _LANE))
-        _paste(image, _car(_RED, True), camera, self._target(number))
+        for car in _TRAFFIC:
+            centre = car.start_x + car.speed * number, car.y
+            scenery.paste(image, scenery.car(car.colour, roof_patch=False), camera, centre)
+        scenery.paste(image, scenery.car(_RED, roof_patch=True), camera, _target_centre(number))
         if self.occluder_width:
-            _paste(image, self._overpass, camera, self._overpass_centre)
-        noise = np.random.default_rng([self.seed, number]).integers(0, 5, image.shape, np.uint8)
+            scenery.paste(image, self._overpass, camera, self._overpass_centre)
+        random = np.random.default_rng([self.seed, number])
+        noise = random.integers(0, _NOISE_LEVELS, image.shape, np.uint8)
         return cv2.add(image, noise)
 
-    def _target(self, number: int) -> tuple[float, float]:
-        return _SPEED * number, _ROAD + _LANE + 2 * math.sin(number / 17)
-
     def _camera(self, number: int) -> Floats:
-        """From the ground to the image."""
+        """Return the 3 × 3 matrix that carries the ground to this frame."""
         phases = np.random.default_rng(self.seed).uniform(0, 2 * np.pi, 3)
-        sway = np.sin(number / np.array([23, 13, 41]) + phases)
-        zoom = self.car_length / _CAR[0] * (1 + 0.2 * math.sin(number / 45))
-        turn = cv2.getRotationMatrix2D((0, 0), 7 * sway[2], zoom)[:, :2]
-        spot = np.array(self.size) * (0.5 + np.array([0.12, 0.1]) * sway[:2])
-        return np.vstack([np.column_stack([turn, spot - turn @ (_SPEED * number, _ROAD)]), [0, 0, 1]])
+        sway = np.sin(number / np.array([*_PAN_PACES, _ROLL_PACE]) + phases)
+        pan = np.array(_PAN) * sway[:2]
+        roll = _ROLL * sway[2]
+        zoom = self.car_length / CAR_LENGTH * (1 + _ZOOM * math.sin(number / _ZOOM_PACE))
+        linear = cv2.getRotationMatrix2D((0, 0), roll, zoom)[:, :2]
+
+        # The camera keeps pace with the target, and holds the road beside it near the middle of the frame.
+        aim_on_ground = _TARGET_SPEED * number, ROAD_Y
+        aim_in_frame = np.array(self.size) * (0.5 + pan)
+        shift = aim_in_frame - linear @ aim_on_ground
+        return np.vstack([np.column_stack([linear, shift]), [0, 0, 1]])
 
     @property
-    def _overpass_centre(self) -> tuple[float, float]:
-        return 100 * _SPEED + self._overpass.shape[1] / 2, _ROAD
+    def _overpass_width(self) -> int:
+        return max(round(self.occluder_width * CAR_LENGTH), 1)
+
+    @property
+    def _overpass_centre(self) -> Pair:
+        near_edge = _OVERPASS_FRAME * _TARGET_SPEED
+        return near_edge + self._overpass_width / 2, ROAD_Y
 
     @cached_property
     def _overpass(self) -> Image:
-        shape = 220, max(round(self.occluder_width * _CAR[0]), 1), 1
-        concrete = np.random.default_rng(self.seed).integers(165, 185, shape, np.uint8)
-        return np.dstack([concrete, concrete, concrete, np.full_like(concrete, 255)])
+        return scenery.overpass(self._overpass_width, self.seed)
 
     @cached_property
     def _ground(self) -> Image:
-        random = np.random.default_rng(self.seed)
-        plots = np.array(_FIELDS, np.uint8)[random.integers(len(_FIELDS), size=(8, 8))]
-        ground = cv2.resize(plots, (_TILE, _TILE), interpolation=cv2.INTER_NEAREST)
-        for x, y, radius, shade in random.integers([0, 0, 5, 0], [_TILE, _TILE, 14, 30], (260, 4)).tolist():
-            cv2.circle(ground, (x + 3, y + 3), radius, (35, 55, 40), -1, cv2.LINE_AA)
-            cv2.circle(ground, (x, y), radius, (40, 80 + shade, 45), -1, cv2.LINE_AA)
-        ground[_ROAD - 2 * _LANE : _ROAD + 2 * _LANE] = 95
-        ground[_ROAD - 1 : _ROAD + 1, np.arange(_TILE) % 32 < 14] = 215
-        grain = sum(cv2.resize(random.normal(0, 5, (n, n)), (_TILE, _TILE)) for n in (32, 128, 512))
-        return np.clip(ground + np.atleast_3d(grain), 0, 250).astype(np.uint8)
+        return scenery.ground(self.seed)
 
 
-def _car(colour: tuple[int, int, int], striped: bool) -> Image:
-    car = np.full((_CAR[1], _CAR[0], 4), (*colour, 255), np.uint8)
-    car[3:-3, 25:31, :3] = car[4:-4, 5:9, :3] = (50, 40, 35)
-    if striped:
-        car[7:-7, 11:23, :3] = 235
-    car[[0, 0, -1, -1], [0, -1, 0, -1]] = 0
-    return car
-
-
-def _paste(image: Image, sprite: Image, camera: Floats, centre: tuple[float, float]) -> None:
-    """Blend in a BGRA sprite that lies on the ground, at sub-pixel position."""
-    sides = np.array(sprite.shape[1::-1])
-    middle = (camera @ [*centre, 1])[:2]
-    reach = np.abs(camera[:2, :2]) @ (sides / 2 + 1)
-    left, top = np.maximum(middle - reach, 0).astype(int)
-    right, bottom = np.minimum(middle + reach + 1, image.shape[1::-1]).astype(int)
-    if right <= left or bottom <= top:
-        return
-    origin = middle - 0.5 - camera[:2, :2] @ ((sides - 1) / 2) - (left, top)
-    layer = cv2.warpAffine(sprite, np.column_stack([camera[:2, :2], origin]), (right - left, bottom - top))
-    region = image[top:bottom, left:right]
-    region[:] = np.minimum(layer[..., :3] + region * (1 - layer[..., 3:] / 255), 255)
+def _target_centre(number: int) -> Pair:
+    """Return where the target is on the ground in this frame."""
+    weave = _WEAVE * math.sin(number / _WEAVE_PACE)
+    return _TARGET_SPEED * number, _TARGET_LANE_Y + weave
