@@ -12,12 +12,28 @@ from aerotrack.core.arrays import Image
 from aerotrack.core.errors import OutputError
 from aerotrack.io.outputs import writing
 
+# FFmpeg's name for the container, by the file's suffix.
 _FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
-_TICKS = 90_000
+
+# MPEG's usual clock, into which the common frame rates divide evenly.
+_TICKS_A_SECOND = 90_000
+_TIME_BASE = Fraction(1, _TICKS_A_SECOND)
+# Large enough for the NTSC rates, such as 30000/1001.
+_LARGEST_RATE_DENOMINATOR = 1001
+
+_PIXEL_FORMAT = "yuv420p"  # Browsers need 4:2:0.
+# FFmpeg's code for BT.709, as a colour matrix, as primaries and as a transfer curve.
 _BT709 = 1
+
+_X264_OPTIONS = {
+    "preset": "superfast",
+    "crf": "21",  # The quality. Lower is better, and x264's default is 23.
+    "tune": "zerolatency",  # No look-ahead or B-frames: they would hold many frames in memory.
+}
 
 
 def check_video_name(path: Path) -> None:
+    """Refuse a name whose suffix is not that of a video that can be written."""
     if path.suffix.lower() not in _FORMATS:
         raise OutputError(f"Cannot write a video to {path}: end its name with {', '.join(_FORMATS)}.")
 
@@ -27,45 +43,68 @@ class VideoWriter:
 
     def __init__(self, path: Path, fps: float) -> None:
         check_video_name(path)
-        self._path, self._fps = path, fps
+        self._path = path
+        self._fps = fps
         self._converter = VideoReformatter()
         self._stream: VideoStream | None = None
-        self._tick = -1
-        self._origin: float | None = None
+        self._first_time: float | None = None
+        self._last_stamp = -1
+
+        container_format = _FORMATS[path.suffix.lower()]
+        options = {}
+        if container_format != "matroska":
+            options["movflags"] = "+faststart"  # The index goes first, so playing can begin before all has loaded.
         with writing(path):
-            options = {} if path.suffix.lower() == ".mkv" else {"movflags": "+faststart"}
-            self._container = av.open(f"file:{path}", "w", _FORMATS[path.suffix.lower()], container_options=options)
+            self._container = av.open(f"file:{path}", "w", container_format, container_options=options)
 
     def write(self, image: Image, time: float) -> None:
-        height, width = image.shape[:2]
-        if height % 2 or width % 2:  # Browsers need 4:2:0, and that needs even sides.
-            image = cv2.copyMakeBorder(image, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
-        stream = self._stream or self._add_stream(image)
+        """Add a frame. Its time is in seconds, and the video starts at the first frame's."""
+        image = _with_even_sides(image)
+        if self._stream is None:
+            self._stream = self._add_stream(image)
         frame = self._converter.reformat(
             av.VideoFrame.from_ndarray(image, format="bgr24"),
-            format="yuv420p",
+            format=_PIXEL_FORMAT,
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
         )
-        self._origin = time if self._origin is None else self._origin
-        self._tick = max(round((time - self._origin) * _TICKS), self._tick + 1)
-        frame.pts, frame.time_base = self._tick, Fraction(1, _TICKS)
+        frame.pts = self._next_stamp(time)
+        frame.time_base = _TIME_BASE
         with writing(self._path):
-            self._container.mux(stream.encode(frame))
+            self._container.mux(self._stream.encode(frame))
 
     def close(self) -> None:
+        """Write what the encoder still holds, and finish the file."""
         with writing(self._path), self._container:
             if self._stream is not None:
                 self._container.mux(self._stream.encode(None))
 
     def _add_stream(self, image: Image) -> VideoStream:
-        # No look-ahead or B-frames: they would hold many frames in memory.
-        options = {"preset": "superfast", "crf": "21", "tune": "zerolatency"}
-        rate = Fraction(self._fps).limit_denominator(1001)
-        self._stream = stream = self._container.add_stream("libx264", rate, options)
+        """Start the video stream, at the size of this image."""
+        rate = Fraction(self._fps).limit_denominator(_LARGEST_RATE_DENOMINATOR)
+        stream = self._container.add_stream("libx264", rate, _X264_OPTIONS)
         codec = stream.codec_context
         codec.height, codec.width = image.shape[:2]
-        codec.pix_fmt = "yuv420p"
-        codec.time_base = Fraction(1, _TICKS)
-        codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
+        codec.pix_fmt = _PIXEL_FORMAT
+        codec.time_base = _TIME_BASE
+        codec.colorspace = _BT709
+        codec.color_primaries = _BT709
+        codec.color_trc = _BT709
         return stream
+
+    def _next_stamp(self, time: float) -> int:
+        """Turn a time into ticks since the first frame. Stamps must rise, even where times do not."""
+        if self._first_time is None:
+            self._first_time = time
+        stamp = round((time - self._first_time) * _TICKS_A_SECOND)
+        self._last_stamp = max(stamp, self._last_stamp + 1)
+        return self._last_stamp
+
+
+def _with_even_sides(image: Image) -> Image:
+    """Repeat the last row or column where their number is odd, which 4:2:0 cannot hold."""
+    extra_rows = image.shape[0] % 2
+    extra_columns = image.shape[1] % 2
+    if extra_rows or extra_columns:
+        return cv2.copyMakeBorder(image, 0, extra_rows, 0, extra_columns, cv2.BORDER_REPLICATE)
+    return image
