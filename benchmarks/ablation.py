@@ -1,6 +1,6 @@
 """An experiment's variants on the aerial clips: a row each, or a line for each sweep of one setting.
 
-python benchmarks/ablation.py CLIPS EXPERIMENT STARTS
+python -m benchmarks.ablation CLIPS EXPERIMENT STARTS
 """
 
 import sys
@@ -8,11 +8,10 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from timing import print_row
-
 import aerotrack
 from aerotrack.evaluation.reporting.tables import overall
 from aerotrack.evaluation.stored_run import score_run
+from benchmarks.timing import print_row
 
 
 def main(clips, experiment, starts):

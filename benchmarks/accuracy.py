@@ -1,6 +1,6 @@
 """Trackers' scores on the aerial clips, beside their published runs.
 
-python benchmarks/accuracy.py SHARED STARTS NAME...
+python -m benchmarks.accuracy SHARED STARTS NAME...
 """
 
 import csv
@@ -10,13 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from timing import print_row
 
 import aerotrack
 from aerotrack.core.boxes import overlap
 from aerotrack.evaluation.reporting import figures
 from aerotrack.evaluation.stored_run import Standings
 from aerotrack.trackers import catalogue
+from benchmarks.timing import print_row
 
 PUBLISHED_AS = {
     "arcf": "arcf-hc",

@@ -1,7 +1,7 @@
 """Compare this checkout with another: are the results the same, and how long does each take on one core?
 
 git archive 154f143 --prefix=release/ | tar -x
-python benchmarks/against_release.py release CLIP ... --trackers dartcf nanotrack-lt scan
+python -m benchmarks.against_release release CLIP ... --trackers dartcf nanotrack-lt scan
 
 A clip is a folder with video.* and groundtruth.txt. The two checkouts take turns, and each one's best time counts.
 """
@@ -15,7 +15,7 @@ import sys
 import time
 from pathlib import Path
 
-from timing import print_row, use_one_core
+from benchmarks.timing import print_row, use_one_core
 
 
 def measure(name, clip, frames):
@@ -48,7 +48,7 @@ class Checkout:
 
     def __init__(self, root):
         environment = os.environ | {"PYTHONPATH": str(root / "src"), "OMP_NUM_THREADS": "1"}
-        line = [sys.executable, __file__, "--serve"]
+        line = [sys.executable, "-m", "benchmarks.against_release", "--serve"]
         self._process = subprocess.Popen(line, env=environment, stdin=-1, stdout=-1, text=True)
 
     def measure(self, *job):

@@ -1,6 +1,6 @@
 """How well a click finds the annotated box, in nine frames of each clip.
 
-python benchmarks/clicks.py CLIPS
+python -m benchmarks.clicks CLIPS
 """
 
 import sys

@@ -1,6 +1,6 @@
 """`--deblur` on real clips, with camera shake and its blur added.
 
-python benchmarks/deblur.py AERIAL THERMAL
+python -m benchmarks.deblur AERIAL THERMAL
 """
 
 import sys
@@ -9,13 +9,13 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scan_thermal import NEAR, true_centres
 
 import aerotrack
 from aerotrack.evaluation.protocols import PROTOCOLS
 from aerotrack.io.sources.opening import open_source
 from aerotrack.pipeline.deblurring import deblurred
 from aerotrack.pipeline.tracking import follow
+from testbed.thermal import NEAR, true_centres
 
 CLIPS, FRAMES, EXPOSURE, NOISE = ("boat4", "building5", "car16_1", "group2_2", "truck4_2", "S1606"), 60, 0.7, 2
 

@@ -1,6 +1,6 @@
 """Long-term behaviour on real clips edited in code: a row for each tracker and edit.
 
-python benchmarks/edited_clips.py CLIPS nanotrack-lt nanotrack-lt,sketches=off
+python -m benchmarks.edited_clips CLIPS nanotrack-lt nanotrack-lt,sketches=off
 """
 
 import sys
@@ -10,13 +10,13 @@ from itertools import chain, product
 from pathlib import Path
 
 import numpy as np
-from edits import EDITS, edited
-from timing import print_row
 
 import aerotrack
 from aerotrack.cli.options import parse_assignments
 from aerotrack.core.boxes import Box, overlap
 from aerotrack.evaluation.starts import jittered
+from benchmarks.timing import print_row
+from testbed.edits import EDITS, edited
 
 CLIPS = ["boat9", "car14", "car16_2", "group1_3", "group1_4", "group2_2", "truck4_2", "wakeboard5"]
 STARTS = 1, 2, 3

@@ -1,6 +1,6 @@
 """Measure the figures again, and rewrite docs/figures.md, the table of trackers and the plot.
 
-python benchmarks/figures.py SHARED [SECTION ...]
+python -m benchmarks.figures SHARED [SECTION ...]
 
 All sections take about two hours on two cores. It needs the dev extra, OpenCV's contrib wheel, Chromium,
 the weights, and the environment that .ci/readers makes. The section `none` only brings the other pages into step.
@@ -15,48 +15,43 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from aerotrack.trackers import catalogue
+from testbed.generated_docs import headline_table, tracker_tables
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/figures.md"
 HAND_CRAFTED = " ".join(name for name in catalogue.HAND_CRAFTED if name != "dartcf")
 OURS = "nanotrack-lt nanotrack dartcf-lt dartcf"
 DEEP = " ".join(catalogue.DEEP_FEATURES)
-HEADLINE = {
-    "nanotrack-lt": "2.6 MB of weights",
-    "dartcf-lt": "nothing",
-    "dartcf": "nothing",
-    "sam2": "PyTorch, 156 MB of weights",
-    "opencv-csrt": "OpenCV's contrib wheel",
-}
 JUNCTION = "{clips}/unlabelled/crossroads.mp4 1310,570,20,12"
 SECTIONS = {
-    "recommended": f"accuracy.py {{shared}} 3 {OURS}",
-    "sam2": "accuracy.py {shared} 0 sam2",
-    "peers": "accuracy.py {shared} 3 opencv-csrt opencv-kcf opencv-nano",
-    "hand-crafted": f"accuracy.py {{shared}} 0 {HAND_CRAFTED}",
-    "deep": f"accuracy.py {{shared}} 0 {DEEP}",
-    "speed": f"speed.py {{clips}}/aerial {OURS} {HAND_CRAFTED} opencv-nano opencv-kcf --frames 65",
-    "kcf-speed": "speed.py {clips}/aerial kcf --peer opencv-kcf --while-tracking",
-    "deep-speed": f"speed.py {{clips}}/aerial {DEEP} sam2 --frames 65 --every 4",
-    "two-cores": f"speed.py {{clips}}/aerial {DEEP} --frames 65 --every 4 --two-cores",
-    "networks": "network_speed.py {shared}",
-    "calls": "wide.py calls",
-    "commands": "wide.py commands",
-    "pipeline": f"pipeline.py {JUNCTION}",
-    "footprint": "footprint.py dartcf nanotrack-lt",
-    "soak": "soak.py dartcf-lt",
-    "scoring": "scoring_speed.py {shared}/benchmarks/UAV123 {shared}/published/full/UAV123/AutoTrack",
-    "studio": f"studio_speed.py {JUNCTION}",
-    "edited": "edited_clips.py {clips}/aerial nanotrack-lt dartcf-lt nanotrack-lt,sketches=off",
-    "layer-ablation": "ablation.py {clips}/aerial examples/long-term-ablation.toml 2",
-    "dartcf-ablation": "ablation.py {clips}/aerial examples/dartcf-ablation.toml 3",
-    "sweeps": "ablation.py {clips}/aerial examples/dartcf-sweeps.toml 0",
-    "clicks": "clicks.py {clips}/aerial",
-    "thermal": "scan_thermal.py {clips}/thermal --plot docs/recall.png",
-    "rlcm": "rlcm_speed.py {clips}/thermal/antiuav40/video.avi",
-    "crowds": "scan_crowds.py",
-    "deblur": "deblur.py {clips}/aerial {clips}/thermal",
+    "recommended": f"accuracy {{shared}} 3 {OURS}",
+    "sam2": "accuracy {shared} 0 sam2",
+    "peers": "accuracy {shared} 3 opencv-csrt opencv-kcf opencv-nano",
+    "hand-crafted": f"accuracy {{shared}} 0 {HAND_CRAFTED}",
+    "deep": f"accuracy {{shared}} 0 {DEEP}",
+    "speed": f"speed {{clips}}/aerial {OURS} {HAND_CRAFTED} opencv-nano opencv-kcf --frames 65",
+    "kcf-speed": "speed {clips}/aerial kcf --peer opencv-kcf --while-tracking",
+    "deep-speed": f"speed {{clips}}/aerial {DEEP} sam2 --frames 65 --every 4",
+    "two-cores": f"speed {{clips}}/aerial {DEEP} --frames 65 --every 4 --two-cores",
+    "networks": "network_speed {shared}",
+    "calls": "wide calls",
+    "commands": "wide commands",
+    "pipeline": f"pipeline {JUNCTION}",
+    "footprint": "footprint dartcf nanotrack-lt",
+    "soak": "soak dartcf-lt",
+    "scoring": "scoring_speed {shared}/benchmarks/UAV123 {shared}/published/full/UAV123/AutoTrack",
+    "studio": f"studio_speed {JUNCTION}",
+    "edited": "edited_clips {clips}/aerial nanotrack-lt dartcf-lt nanotrack-lt,sketches=off",
+    "layer-ablation": "ablation {clips}/aerial examples/long-term-ablation.toml 2",
+    "dartcf-ablation": "ablation {clips}/aerial examples/dartcf-ablation.toml 3",
+    "sweeps": "ablation {clips}/aerial examples/dartcf-sweeps.toml 0",
+    "clicks": "clicks {clips}/aerial",
+    "thermal": "scan_thermal {clips}/thermal --plot docs/recall.png",
+    "rlcm": "rlcm_speed {clips}/thermal/antiuav40/video.avi",
+    "crowds": "scan_crowds",
+    "deblur": "deblur {clips}/aerial {clips}/thermal",
 }
+"""For each table of the page, what follows `python -m benchmarks.` in the command that prints it."""
 
 
 def block(name):
@@ -68,10 +63,12 @@ def replace(path, name, text):
 
 
 def measure(name, shared):
-    script, *words = (word.format(shared=shared, clips=shared / "clips") for word in SECTIONS[name].split())
+    """Run one section's benchmark, and put what it prints on the page."""
+    module, *words = (word.format(shared=shared, clips=shared / "clips") for word in SECTIONS[name].split())
     python = ROOT / ".venv-readers/bin/python" if name == "crowds" else sys.executable
     environment = os.environ | {"PYTHONPATH": str(ROOT / "src")}
-    text = subprocess.check_output([python, ROOT / "benchmarks" / script, *words], cwd=ROOT, env=environment, text=True)
+    line = [python, "-m", f"benchmarks.{module}", *words]
+    text = subprocess.check_output(line, cwd=ROOT, env=environment, text=True)
     replace(PAGE, name, re.sub(r"(?m)^(?=[^|\n])", "- ", text.strip()))
 
 
@@ -79,27 +76,6 @@ def column(sections, place):
     """By tracker, from these sections' tables. The first to name it counts."""
     lines = [line for name in sections for line in block(name).search(PAGE.read_text("utf-8"))[0].splitlines()]
     return {line.split("`")[1]: line.split("|")[place].strip() for line in reversed(lines) if line.startswith("| `")}
-
-
-def tracker_tables():
-    parts = []
-    for title, entries in catalogue.GROUPS.items():
-        rows = [
-            catalogue.HEADER,
-            ["---"] * len(catalogue.HEADER),
-            *((f"`{r[0]}`", *r[1:]) for r in catalogue.table(entries)),
-        ]
-        parts.append(f"### {title}\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows))
-    return "\n\n".join(parts)
-
-
-def headline():
-    figures = catalogue.measured()
-    rows = (
-        f"| `{name}` | {float(figures[name]['auc']):.2f} | {figures[name]['speed']}× | {needs} |"
-        for name, needs in HEADLINE.items()
-    )
-    return "\n".join(["| Tracker | Success AUC | Speed, against CSRT | Needs |", "| --- " * 4 + "|", *rows])
 
 
 def plot(figures):
@@ -139,7 +115,7 @@ def main(shared, *names):
     rows = "".join(f"{name},{accuracy[name]},{speed.get(name, '')}\n" for name in sorted(accuracy))
     (ROOT / "src/aerotrack/trackers/measured.csv").write_text(f"tracker,auc,speed\n{rows}")
     replace(ROOT / "docs/trackers.md", "trackers", tracker_tables())
-    replace(ROOT / "README.md", "headline", headline())
+    replace(ROOT / "README.md", "headline", headline_table())
     plot(catalogue.measured())
 
 

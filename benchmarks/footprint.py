@@ -1,6 +1,6 @@
 """The time to the first box, and peak memory, on a generated 1080p scene. Linux only.
 
-python benchmarks/footprint.py dartcf
+python -m benchmarks.footprint dartcf
 """
 
 import subprocess
@@ -10,11 +10,10 @@ import time
 from itertools import cycle
 from pathlib import Path
 
-from timing import print_row
-
 import aerotrack
 from aerotrack.io.renders.encoder import VideoWriter
 from aerotrack.io.sources.scene import Scene
+from benchmarks.timing import print_row
 
 
 def write_video(path, scene, length):

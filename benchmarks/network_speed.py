@@ -1,6 +1,6 @@
 """Time the trackers that need their authors' checkpoints, on two cores, with the parity fixtures' synthetic weights.
 
-python benchmarks/network_speed.py SHARED
+python -m benchmarks.network_speed SHARED
 """
 
 import json
@@ -11,15 +11,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from timing import print_row, time_updates
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from parity import FIXTURES, weights
 
 import aerotrack
 from aerotrack.io.sources.scene import Scene
 from aerotrack.networks.weights import converting
 from aerotrack.networks.weights.catalogue import RT_MDNET
+from benchmarks.timing import print_row, time_updates
+from testbed.parity import FIXTURES, weights
 
 
 def main(shared):

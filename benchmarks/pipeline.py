@@ -1,6 +1,6 @@
 """The track command end to end, on two minutes of H.264 made by looping a video's first 90 frames. Linux only.
 
-python benchmarks/pipeline.py VIDEO X,Y,W,H
+python -m benchmarks.pipeline VIDEO X,Y,W,H
 """
 
 import sys
@@ -11,11 +11,11 @@ from pathlib import Path
 
 import av
 import cv2
-from footprint import run_command
-from timing import print_row
 
 from aerotrack.core.boxes import Box
 from aerotrack.io.sources.opening import open_source
+from benchmarks.footprint import run_command
+from benchmarks.timing import print_row
 
 FRAMES, CSRT_FRAMES = 3600, 600
 

@@ -1,22 +1,18 @@
 """RLCM at 640 × 512 on one core, against plain NumPy, and the whole of `scan` on a thermal clip.
 
-python benchmarks/rlcm_speed.py VIDEO
+python -m benchmarks.rlcm_speed VIDEO
 """
 
 import sys
 import time
 import timeit
 from itertools import islice
-from pathlib import Path
-
-from timing import print_row, use_one_core
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-import naive
 
 import aerotrack
 from aerotrack.detectors.rlcm import rlcm
 from aerotrack.io.sources.opening import open_source
+from benchmarks.timing import print_row, use_one_core
+from testbed import naive
 
 if __name__ == "__main__":
     use_one_core()

@@ -2,6 +2,8 @@
 
 Each is tuned on 27 settings over the same seeds, and scored by TrackEval on others. Needs the packages `trackers` and
 `trackeval`, so run it in the environment that .ci/readers makes.
+
+.venv-readers/bin/python -m benchmarks.scan_crowds
 """
 
 import time
@@ -9,8 +11,6 @@ from itertools import product
 
 import numpy as np
 import supervision
-from crowds import FPS, Crowd
-from timing import use_one_core
 from trackers import ByteTrackTracker
 from trackeval.metrics import CLEAR, HOTA, Identity
 
@@ -21,6 +21,8 @@ from aerotrack.imaging.camera import CornerFlow
 from aerotrack.imaging.picture import Picture
 from aerotrack.mot.phd import PhdTracker
 from aerotrack.mot.settings import ScanSettings
+from benchmarks.timing import use_one_core
+from testbed.crowds import FPS, Crowd
 
 TUNING, HELD_OUT = range(2), range(100, 106)
 

@@ -1,6 +1,6 @@
 """`scan` on thermal clips of one drone each, and its detector's recall against false alarms beside a top-hat's.
 
-python benchmarks/scan_thermal.py CLIPS [--plot FILE] [KEY=VALUE ...]
+python -m benchmarks.scan_thermal CLIPS [--plot FILE] [KEY=VALUE ...]
 """
 
 import argparse
@@ -9,43 +9,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-import aerotrack
 from aerotrack.core.similarity import Similarity
 from aerotrack.detectors.contrast import ContrastDetector
 from aerotrack.io.sources.opening import open_source
 from aerotrack.mot.settings import ScanSettings
-
-NEAR = 10
-
-
-def burnt_in():
-    """The text and the reticle of the Anti-UAV camera."""
-    mask = np.zeros((512, 640), np.uint8)
-    mask[:40, :540] = mask[56:90, :335] = mask[:3] = 255
-    lines = [((320, 24), (320, 103)), ((320, 408), (320, 487)), ((30, 256), (129, 256)), ((510, 256), (609, 256))]
-    for x, across in (128, 97), (512, -97):
-        for y, down in (102, 78), (409, -78):
-            lines += [((x, y), (x + across, y)), ((x, y), (x, y + down))]
-    for ends in lines:
-        for shift in (0, 0), (-9, 4):  # The reticle has one of two places.
-            cv2.line(mask, *np.add(ends, shift).tolist(), 255, 7)
-    return mask
-
-
-def true_centres(video):
-    truth = np.loadtxt(video.with_name("groundtruth.txt"))
-    return truth[:, :2] + truth[:, 2:] / 2
-
-
-def track_figures(video, **settings):
-    """The share of frames with a track on the drone, its changes of id, and the median number of other tracks."""
-    ids, others, centres = [], [], true_centres(video)
-    for step, centre in zip(aerotrack.scan(video, "rlcm", ignore=burnt_in(), **settings), centres, strict=True):
-        gaps = {target.id: np.hypot(*(target.result.box.centre - centre)) for target in step.visible}
-        near = sorted((key for key in gaps if gaps[key] <= NEAR), key=gaps.get)
-        ids += ids[-1:] if ids and ids[-1] in near else near[:1]
-        others.append(len(gaps) - bool(near))
-    return len(ids) / len(centres), np.count_nonzero(np.diff(ids)), np.median(others)
+from testbed.thermal import NEAR, burnt_in, track_figures, true_centres
 
 
 def top_hat(grey, ignored):

@@ -1,6 +1,6 @@
 """Time loading and scoring UAV123's text results, against got10k's own functions.
 
-python benchmarks/scoring_speed.py UAV123 RESULTS
+python -m benchmarks.scoring_speed UAV123 RESULTS
 """
 
 import sys
@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 from got10k.experiments import ExperimentUAV123
-from timing import use_one_core
 
 import aerotrack
+from benchmarks.timing import use_one_core
 
 
 def with_got10k(annotations, results):

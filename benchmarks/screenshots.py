@@ -1,6 +1,6 @@
 """The studio on the generated demo scene, at laptop and tablet sizes.
 
-python benchmarks/screenshots.py FOLDER
+python -m benchmarks.screenshots FOLDER
 """
 
 import shutil
@@ -10,11 +10,9 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from studio_client import Studio
-
 from aerotrack.io.renders.encoder import VideoWriter
 from aerotrack.io.sources.scene import Scene
+from testbed.studio_client import Studio
 
 
 def main(out):

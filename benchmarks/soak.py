@@ -1,6 +1,6 @@
 """Time and memory over 100,000 frames with four outputs, and over 1,000 trackers made and dropped. Linux only.
 
-python benchmarks/soak.py nanotrack-lt
+python -m benchmarks.soak nanotrack-lt
 """
 
 import sys
@@ -8,12 +8,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from pipeline import write_loop
-
 import aerotrack
 from aerotrack.io.exports.request import Request
 from aerotrack.io.exports.sinks import record
 from aerotrack.io.sources.scene import Scene
+from benchmarks.pipeline import write_loop
 
 
 def watched(items, what, every):

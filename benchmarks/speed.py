@@ -1,6 +1,6 @@
 """Time `update` against a peer: one core, decoded frames, the trackers taking turns on each clip.
 
-python benchmarks/speed.py CLIPS dartcf --peer opencv-csrt
+python -m benchmarks.speed CLIPS dartcf --peer opencv-csrt
 """
 
 import argparse
@@ -9,10 +9,10 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from timing import print_row, time_updates, use_one_core
 
 import aerotrack
 from aerotrack.io.sources.opening import open_source
+from benchmarks.timing import print_row, time_updates, use_one_core
 
 
 def main():

@@ -1,6 +1,6 @@
 """The studio in Chromium, on ten minutes of H.264 looped from a video's first 90 frames. Linux only.
 
-python benchmarks/studio_speed.py VIDEO X,Y,W,H
+python -m benchmarks.studio_speed VIDEO X,Y,W,H
 """
 
 import re
@@ -12,16 +12,14 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from footprint import run_command
-from pipeline import write_loop
 from playwright.sync_api import sync_playwright
-from timing import print_row
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from studio_client import Studio
 
 from aerotrack.core.boxes import Box
 from aerotrack.io.sources.opening import open_source
+from benchmarks.footprint import run_command
+from benchmarks.pipeline import write_loop
+from benchmarks.timing import print_row
+from testbed.studio_client import Studio
 
 FRAMES, TRACKED = 18000, 1500
 SEEK = """(frame) => new Promise((resolve) => {

@@ -1,6 +1,6 @@
 """Time every command and public call, on generated inputs from small to large.
 
-python benchmarks/wide.py [calls] [commands]
+python -m benchmarks.wide [calls] [commands]
 """
 
 import os
@@ -12,12 +12,12 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from footprint import write_video
-from timing import print_row, time_updates, use_one_core
 
 import aerotrack
 from aerotrack.core.boxes import Box
 from aerotrack.io.sources.scene import Scene
+from benchmarks.footprint import write_video
+from benchmarks.timing import print_row, time_updates, use_one_core
 
 CASES = [((640, 360), 4, "BGR"), ((1280, 720), 40, "BGR"), ((1280, 720), 40, "grey"), ((1280, 720), 40, "16 bit"),
          ((3840, 2160), 40, "BGR"), ((3840, 2160), 800, "BGR"), ((3840, 2160), 800, "16 bit")]  # fmt: skip

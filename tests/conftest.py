@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
-from studio_client import Studio
 
 from aerotrack.io.renders.encoder import VideoWriter
 from aerotrack.io.sources.scene import Scene
 from aerotrack.networks.weights.catalogue import MODELS
 from aerotrack.networks.weights.store import find, remedy
+from testbed.studio_client import Studio
 
 settings.register_profile(
     "quick",

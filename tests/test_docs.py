@@ -10,17 +10,16 @@ import sys
 from pathlib import Path
 
 import cv2
-import figures
 import numpy as np
 import publisher
 import pytest
-import reference
 from footage import textured
 from stand_ins import narrow_siamfc
 
 from aerotrack.io.renders.encoder import VideoWriter
 from aerotrack.networks.weights.catalogue import MOBILENET
 from aerotrack.networks.weights.store import cache_folder
+from testbed import generated_docs
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -106,9 +105,9 @@ def run_line(line, free_port):
 
 
 def test_the_generated_pages_are_current():
-    assert (ROOT / "docs/commands.md").read_text("utf-8") == reference.page()
-    assert figures.tracker_tables() in (ROOT / "docs/trackers.md").read_text("utf-8")
-    assert figures.headline() in (ROOT / "README.md").read_text("utf-8")
+    assert (ROOT / "docs/commands.md").read_text("utf-8") == generated_docs.commands_page()
+    assert generated_docs.tracker_tables() in (ROOT / "docs/trackers.md").read_text("utf-8")
+    assert generated_docs.headline_table() in (ROOT / "README.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,11 +1,9 @@
 import cv2
-import naive
 import numpy as np
 import pytest
 from footage import textured
 from hypothesis import given
 from hypothesis import strategies as st
-from scan_thermal import track_figures
 
 import aerotrack
 from aerotrack.core.errors import InputError
@@ -13,6 +11,8 @@ from aerotrack.core.frames import Frame
 from aerotrack.detectors.rlcm import rlcm
 from aerotrack.imaging.blur import measured_blur
 from aerotrack.pipeline.deblurring import deblurred
+from testbed import naive
+from testbed.thermal import track_figures
 
 
 @given(st.integers(14, 70), st.integers(14, 70), st.sampled_from([(np.uint8, 2), (np.uint8, 256), (np.uint16, 65536)]))

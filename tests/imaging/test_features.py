@@ -1,5 +1,4 @@
 import cv2
-import naive
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,6 +11,7 @@ from aerotrack.imaging.features.hog import NOISE_FLOOR, fhog, patch_shape
 from aerotrack.imaging.picture import Picture
 from aerotrack.imaging.pyramid import Pyramid
 from aerotrack.imaging.resampling import resampled
+from testbed import naive
 
 
 @given(st.integers(1, 6), st.integers(1, 6), st.sampled_from([1, 3, 256]))

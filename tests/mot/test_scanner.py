@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import supervision
-from crowds import Crowd
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,6 +13,7 @@ from aerotrack.core.boxes import overlap
 from aerotrack.core.errors import InputError
 from aerotrack.detectors.detections import DetectionFile
 from aerotrack.mot.association import best_pairs
+from testbed.crowds import Crowd
 
 BLANK = np.zeros((200, 400), np.uint8)
 

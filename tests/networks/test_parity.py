@@ -6,13 +6,13 @@ import zlib
 import numpy as np
 import pytest
 import torch
-from parity import FIXTURES, uniform, weights
 
 import aerotrack
 from aerotrack.networks.architectures import mdnet
 from aerotrack.networks.layers import Layers
 from aerotrack.networks.loading import OnnxSiamese, load_siamese
 from aerotrack.networks.weights import catalogue, converting
+from testbed.parity import FIXTURES, uniform, weights
 
 
 def made_input(name, shape, offset, scale, crc32):

@@ -1,10 +1,10 @@
-import naive
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from aerotrack.numerics.solvers.admm import AdmmSolver, Crop, Terms, penalty_schedule
 from aerotrack.numerics.spectra import gaussian_label
+from testbed import naive
 
 GRID, SUPPORT, CHANNELS, RIDGE = (7, 9), (3, 3), 16, 0.5
 CELLS = 63

@@ -1,4 +1,3 @@
-import naive
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,6 +8,7 @@ from aerotrack.numerics.fourier import Transform, empty_spectrum
 from aerotrack.numerics.peak import find_peak, response_map
 from aerotrack.numerics.solvers.ridge import RidgeSolver
 from aerotrack.numerics.spectra import blend, correlate, gaussian_label, recentring
+from testbed import naive
 
 odd = st.integers(0, 12).map(lambda n: 2 * n + 1)
 

@@ -1,6 +1,5 @@
 """The other filters' solvers, against dense solutions."""
 
-import naive
 import numpy as np
 import pytest
 from hypothesis import given
@@ -22,6 +21,7 @@ from aerotrack.numerics.solvers.sample_space import SampleSpace
 from aerotrack.numerics.solvers.spatial_penalty import SpatialPenalty
 from aerotrack.numerics.spectra import gaussian_label, inner
 from aerotrack.trackers.meem.svm import PrototypeSvm, solve_dual
+from testbed import naive
 
 GRID = (5, 7)
 LABEL = gaussian_label(GRID, 0.8)

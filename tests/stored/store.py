@@ -1,6 +1,6 @@
 """Store one of each kind of file with the installed aerotrack, for `test_stored_files.py` to open in later ones.
 
-    python tests/stored/store.py VIDEO_SET FOLDER
+    python -m tests.stored.store VIDEO_SET FOLDER
 
 VIDEO_SET holds two generated clips, as `clips` in an earlier release's folder does. Run it once for each release,
 with a new FOLDER named after that release's commit, and never change what it wrote.
@@ -13,8 +13,7 @@ import tempfile
 from pathlib import Path
 from subprocess import check_output
 
-sys.path.append(str(Path(__file__).parents[1]))
-from studio_client import Studio
+from testbed.studio_client import Studio
 
 VIDEO = "clips/clip0/video.mp4"
 MARKS = """frame,id,label,x,y,w,h

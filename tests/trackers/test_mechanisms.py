@@ -1,7 +1,6 @@
 """What defines each hand-crafted tracker. Most tests run it with that mechanism and without."""
 
 import cv2
-import naive
 import numpy as np
 import pytest
 from footage import textured
@@ -15,6 +14,7 @@ from aerotrack.trackers.dcf.correlation_filter import TrainingSample
 from aerotrack.trackers.dcf.handcrafted.csrdcf_reliability import ReliabilityMap
 from aerotrack.trackers.dcf.handcrafted.dsst import RidgeFilter
 from aerotrack.trackers.muster.key_points import KeyPointStore
+from testbed import naive
 
 BOX = Box(180, 130, 40, 40)
 GROUND, OTHER = textured(400, 300), textured(400, 300, seed=2)

@@ -1,5 +1,4 @@
 import cv2
-import edits
 import numpy as np
 import pytest
 
@@ -10,6 +9,7 @@ from aerotrack.evaluation.starts import jittered
 from aerotrack.io.sources.opening import open_source
 from aerotrack.io.sources.scene import Scene
 from aerotrack.pipeline.tracking import follow
+from testbed import edits
 
 
 @pytest.fixture(params=["dartcf-lt", "nanotrack-lt"])

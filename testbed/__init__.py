@@ -1,0 +1,1 @@
+"""What the tests and the benchmarks share: scenes, reference implementations and clients. It imports neither."""
