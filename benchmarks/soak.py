@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 import aerotrack
-from aerotrack.io.exports.request import Request
-from aerotrack.io.exports.sinks import record
+from aerotrack.io.exports.recording import record
+from aerotrack.io.exports.request import Request, export_for
 from aerotrack.io.sources.scene import Scene
 from benchmarks.pipeline import write_loop
 
@@ -30,9 +30,9 @@ def main(name):
     images = [frame.image for frame in scene]
     with tempfile.TemporaryDirectory() as folder:
         write_loop(Path(folder, "loop.mp4"), images, 100_000)
-        request = Request([(kind, Path(folder, kind)) for kind in ("csv", "jsonl", "cvat", "coco")])
+        request = Request([export_for(Path(folder, kind), kind) for kind in ("csv", "jsonl", "cvat", "coco")])
         steps = aerotrack.track(Path(folder, "loop.mp4"), scene.box(0), name)
-        record(watched(steps, "frames", 50_000), request.openers(30, None))
+        record(watched(steps, "frames", 50_000), request)
     for _ in watched(range(1000), "trackers", 500):
         aerotrack.create(name).init(images[0], scene.box(0))
 

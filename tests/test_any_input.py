@@ -10,18 +10,18 @@ import cv2
 import msgspec
 import numpy as np
 import pytest
+from aerotrack.io.exports.csv_file import SavedTrack
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import aerotrack
 from aerotrack import AerotrackError
 from aerotrack.cli.options import parse_assignments, parse_numbers
-from aerotrack.detectors.detections import DetectionFile
+from aerotrack.detectors.detection_files import DetectionFile
 from aerotrack.evaluation.experiments import read_experiment
-from aerotrack.io.exports.csv_file import SavedTrack
 from aerotrack.io.mark_files import read_marks
-from aerotrack.io.tables.boxes import read_boxes
 from aerotrack.io.sources.moments import parse_moment
+from aerotrack.io.tables.boxes import read_boxes
 from aerotrack.mot.settings import ScanSettings
 from aerotrack.pipeline.batches import _read_manifest
 from aerotrack.trackers.catalogue import HAND_CRAFTED

@@ -1,8 +1,8 @@
 """Follow a target through drone video, in real time, on a CPU.
 
-`create` makes a `Tracker` that takes one frame at a time, and `track` runs one over a whole source. `Scanner` and `scan`
-do the same for every small target, with no first box. `batch` tracks many videos. `bench`, `score` and `report` compare
-trackers. Every fault in an input raises `AerotrackError`.
+`create` makes a `Tracker` that takes one frame at a time, and `track` runs one over a whole source. `Scanner` and
+`scan` do the same for every small target, with no first box. `batch` tracks many videos. `bench`, `score` and `report`
+compare trackers. Every fault in an input raises `AerotrackError`.
 """
 
 from importlib import import_module

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import aerotrack
 from aerotrack.core.boxes import overlap
 from aerotrack.core.errors import InputError
-from aerotrack.detectors.detections import DetectionFile
+from aerotrack.detectors.detection_files import DetectionFile
 from aerotrack.mot.association import best_pairs
 from testbed.crowds import Crowd
 

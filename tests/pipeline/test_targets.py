@@ -15,8 +15,9 @@ from aerotrack.io.mark_files import read_marks
 from aerotrack.io.sources.opening import open_source
 from aerotrack.io.sources.scene import Scene
 from aerotrack.mot.marked import MarkedTargets
+from aerotrack.pipeline.loop import run
 from aerotrack.pipeline.plans import plan
-from aerotrack.pipeline.tracking import run
+from aerotrack.pipeline.tracking import carry_out
 
 
 def track(video, *arguments, **options):
@@ -45,7 +46,7 @@ def test_both_ways_gives_every_frame_in_order(video, scene, span, first):
 @pytest.mark.parametrize("span", [{"start": 17}, {"at": 17, "start": 4, "end": 9}, {"start": 29, "deblur": True}])
 def test_both_ways_gives_the_same_track_without_images(video, scene, span):
     planned = plan(open_source(video), scene.box(17), both_ways=True, **span)
-    runs = (run(planned, lambda: aerotrack.create("dartcf"), images) for images in (True, False))
+    runs = (carry_out(planned, lambda: aerotrack.create("dartcf"), images) for images in (True, False))
     with_images, without = ([(step.frame, step.time, step.size, step.targets) for step in steps] for steps in runs)
     assert with_images == without
 
@@ -84,13 +85,14 @@ def test_two_tracks_do_not_settle_on_one_object(usable, name, rng):
     """Two identical things meet, and only one comes out."""
     ground = cv2.resize(rng.integers(90, 130, (30, 50, 3), np.uint8), (500, 300), interpolation=cv2.INTER_CUBIC)
     thing = cv2.resize(rng.integers(0, 256, (4, 4, 3), np.uint8), (32, 32), interpolation=cv2.INTER_NEAREST)
-    group, steps = MarkedTargets(lambda: aerotrack.create(usable(name))), []
+    frames = []
     for number in range(70):
         image, lefts = ground.copy(), [100 + 4 * number] + [300 - 4 * number] * (number < 25)
         for left in lefts:
             image[130:162, left : left + 32] = thing
-        marks = [] if number else [Mark(0, n, Box(left, 130, 32, 32)) for n, left in enumerate(lefts)]
-        steps.append(group.step(Frame(number, number / 10, image), marks))
+        frames.append(Frame(number, number / 10, image))
+    marks = [Mark(0, 0, Box(100, 130, 32, 32)), Mark(0, 1, Box(300, 130, 32, 32))]
+    steps = list(run(frames, MarkedTargets(lambda: aerotrack.create(usable(name)), marks)))
     assert [len(step.visible) for step in steps[:15] + steps[-20:]] == [2] * 15 + [1] * 20
     assert overlap(steps[-1].visible[0].result.box, (376, 130, 32, 32)) > 0.5
 

@@ -40,9 +40,14 @@ def flattened(value, path=()):
     return {key: leaf for name, inner in value.items() for key, leaf in flattened(inner, (*path, name)).items()}
 
 
+def measures(printed):
+    """Without the intervals, which are not stored but estimated, by a method that may improve."""
+    return {path: value for path, value in flattened(json.loads(printed)).items() if "interval" not in str(path)}
+
+
 def test_a_run_gives_its_scores_and_a_report(stored, command, tmp_path):
-    scores = flattened(json.loads(command("score", "clips", "run", "--json").stdout))
-    assert scores == pytest.approx(flattened(json.loads((stored / "scores.json").read_text())))
+    scores = measures(command("score", "clips", "run", "--json").stdout)
+    assert scores == pytest.approx(measures((stored / "scores.json").read_text()))
     assert command("report", "run").returncode == 0
     page = (tmp_path / "run/report/index.html").read_text("utf-8")
     assert "dartcf-lt" in page

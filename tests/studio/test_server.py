@@ -126,9 +126,9 @@ def test_after_any_edits_the_tracks_are_those_of_the_marks(video, scene, tmp_pat
     session._runner._thread.join()
     both_ways = "--both-ways" in session.state()["command"]
     steps = list(aerotrack.track(video, tracker="kcf", targets=f"{path}.csv", independent=True, both_ways=both_ways))
-    assert [step.frame for step in steps] == list(session._tracks.finished_span())
+    assert [step.frame for step in steps] == list(session._timeline.finished_span())
     for step in steps:
-        shown = list(session._tracks.targets(step.frame))
+        shown = list(session._timeline.targets(step.frame))
         assert [(t.id, t.result.box, t.result.state) for t in shown] == [
             (t.id, t.result.box, t.result.state) for t in step.targets
         ]

@@ -37,8 +37,15 @@ def batch(
     create(name, **settings)  # Refuses a setting that would pass for one of batch's own arguments.
     with progress_bar("Tracking") as advance:
         outcome = batches.batch(
-            manifest, output, name, both_ways=both_ways, jobs=jobs, scheduler=scheduler, overwrite=overwrite,
-            progress=advance, **settings,
+            manifest,
+            output,
+            name,
+            both_ways=both_ways,
+            jobs=jobs,
+            scheduler=scheduler,
+            overwrite=overwrite,
+            progress=advance,
+            **settings,
         )
     for source, cause in outcome.failures.items():
         say(f"Failed: {source}: {cause}", style="red")

@@ -48,8 +48,16 @@ def bench(
     variants = [Variant(name + suffix, name, settings) for name in map(announced, trackers or [])]
     with progress_bar("Tracking") as advance:
         outcome = running.bench(
-            *datasets, output=output, trackers=variants, experiment=experiment, sequences=parse_names(sequences),
-            annotations=annotations, starts=starts, jobs=jobs, scheduler=scheduler, progress=advance,
+            *datasets,
+            output=output,
+            trackers=variants,
+            experiment=experiment,
+            sequences=parse_names(sequences),
+            annotations=annotations,
+            starts=starts,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=advance,
         )
     for failure in dict.fromkeys(outcome.failures):
         say(f"Failed: {failure}", style="red")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from aerotrack.cli import writing
-from aerotrack.cli.console import progress, say
+from aerotrack.cli.console import progress
 from aerotrack.cli.options import Overwrite, parse_numbers
 from aerotrack.core.errors import InputError
 

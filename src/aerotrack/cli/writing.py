@@ -64,7 +64,9 @@ def inputs(source: "Recording | LiveSource", *others: Path | None) -> list[Path]
     return [*source.files, *(path for path in others if path and path.is_file())]
 
 
-def write(steps: Iterable["Step"], request: "Request", source: "Recording | LiveSource", name: Callable[[], str]) -> None:
+def write(
+    steps: Iterable["Step"], request: "Request", source: "Recording | LiveSource", name: Callable[[], str]
+) -> None:
     """Run to the end, and say what was done. `name` gives the tracker's or the detector's, once that is known."""
     from aerotrack.io.exports.recording import record
     from aerotrack.io.sources.live import LiveSource

@@ -8,8 +8,8 @@ import numpy as np
 from aerotrack.core.arrays import Floats
 from aerotrack.core.errors import InputError
 from aerotrack.datasets.model import Dataset, Footage, Sequence, entries, entry, subfolders
-from aerotrack.io.numbers import read_table
 from aerotrack.io.tables.boxes import read_boxes
+from aerotrack.io.tables.table import Table
 from aerotrack.io.text import read_text
 
 _OTB_FIRST_IMAGES = {"David": 300, "Football1": 1, "Freeman3": 1, "Freeman4": 1, "Diving": 1}
@@ -39,7 +39,7 @@ def tc128(root: Path) -> Dataset | None:
     for folder in subfolders(root):
         boxes = entry(folder, f"{folder.name}_gt.txt")
         if boxes.exists() or (folder / "img").is_dir():
-            first = np.nan_to_num(read_table(entry(folder, f"{folder.name}_frames.txt")).values.flat[0])
+            first = np.nan_to_num(Table(entry(folder, f"{folder.name}_frames.txt")).by_position().flat[0])
             sequences.append(Sequence(folder.name, boxes, Footage(folder / "img", first=int(first))))
     return Dataset("TC128", sequences, 1)
 
@@ -102,7 +102,7 @@ def _without_absent(path: Path, flag_files: tuple[str, ...]) -> Floats:
     boxes = read_boxes(path).copy()
     for flags_path in (path.with_name(name) for name in flag_files):
         if flags_path.exists():
-            flags = read_table(flags_path).values.ravel()
+            flags = Table(flags_path).by_position().ravel()
             if len(flags) != len(boxes):
                 raise InputError(f"{flags_path} holds {len(flags)} flags for {len(boxes)} boxes.")
             boxes[1:][flags[1:] == 1] = np.nan

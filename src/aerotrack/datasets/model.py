@@ -11,8 +11,8 @@ import numpy as np
 
 from aerotrack.core.arrays import Floats
 from aerotrack.core.errors import InputError
-from aerotrack.io.numbers import read_table
 from aerotrack.io.tables.boxes import read_boxes
+from aerotrack.io.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Dataset:
         files = [sequence.attribute_file for sequence in self.sequences]
         if any(path and path.exists() for path in files):  # Some downloads have none.
             for index, path in enumerate(files):
-                flags = read_table(path).values.ravel() if path else np.zeros(len(carriers))
+                flags = Table(path).by_position().ravel() if path else np.zeros(len(carriers))
                 if len(flags) != len(carriers):
                     raise InputError(f"{path} holds {len(flags)} attributes, where {self.name} has {len(carriers)}.")
                 for name in np.array(self.attribute_names)[flags == 1]:

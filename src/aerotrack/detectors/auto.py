@@ -26,7 +26,7 @@ class AutoDetector:
     def detect(self, picture: Picture, motion: Similarity) -> Detections:
         if self._chosen is None:
             self.name = "rlcm" if _is_grey(picture) else "motion"
-            self._chosen = {"rlcm": ContrastDetector, "motion": MotionDetector}[self.name](*self._arguments)
+            self._chosen = (ContrastDetector if self.name == "rlcm" else MotionDetector)(*self._arguments)
         return self._chosen.detect(picture, motion)
 
 

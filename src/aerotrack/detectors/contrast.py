@@ -117,7 +117,7 @@ def _is_unreliable(ignored: Flags, row: int, column: int) -> bool:
     rows, columns = ignored.shape
     if min(row, column, rows - 1 - row, columns - 1 - column) < _RIM:
         return True
-    return ignored[row - _RIM : row + _RIM + 1, column - _RIM : column + _RIM + 1].any()
+    return bool(ignored[row - _RIM : row + _RIM + 1, column - _RIM : column + _RIM + 1].any())
 
 
 @kernel("List(UniTuple(f8, 5))(u2[:,::1], b1[:,::1], f4[:,::1], b1[:,::1], f8, f8)")

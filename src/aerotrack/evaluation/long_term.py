@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from aerotrack.core.arrays import Floats
 from aerotrack.core.boxes import overlap
+from aerotrack.core.results import STATES, State
+from aerotrack.core.tracks import Tracks
 
 _THRESHOLDS = 101
 ON_TARGET = 0.2
@@ -33,11 +35,11 @@ class LongTerm(NamedTuple):
     """The share of frames with an overlap above 0.5 that were called lost."""
 
 
-def judge(boxes: Floats, truth: Floats, confidence: Floats) -> Judged:
+def judge(tracks: Tracks, truth: Floats) -> Judged:
     present = (truth[1:, 2:] > 0).all(axis=1)
-    overlaps = np.where(present, np.nan_to_num(overlap(boxes[1:], truth[1:])), 0)
-    lost = confidence[1:, 1] == 1 if confidence.shape[1] > 1 else None
-    return Judged(overlaps, np.asarray(present), np.nan_to_num(confidence[1:, 0]), lost)
+    overlaps = np.where(present, np.nan_to_num(overlap(tracks["box"][1:], truth[1:])), 0)
+    lost = tracks["state"][1:] == STATES.index(State.LOST) if "state" in tracks else None
+    return Judged(overlaps, np.asarray(present), np.nan_to_num(tracks["confidence"][1:]), lost)
 
 
 def long_term(runs: list[Judged]) -> LongTerm:

@@ -70,9 +70,13 @@ def check_one_configuration(folders: list[Path], names: list[str], expected: str
         for name in names:
             for receipt in ResultsFolder(folder).receipts(name):
                 expected = expected or receipt.tracker
-                changed = [each for each, stamp in receipt.dependencies.items() if stamps.setdefault(each, stamp) != stamp]
+                changed = [
+                    each for each, stamp in receipt.dependencies.items() if stamps.setdefault(each, stamp) != stamp
+                ]
                 if receipt.tracker != expected or changed:
-                    raise InputError(f"{name} in {folder} comes from other settings or code. Run bench again to redo it.")
+                    raise InputError(
+                        f"{name} in {folder} comes from other settings or code. Run bench again to redo it."
+                    )
 
 
 def _write_rows(path: Path, values: Floats, form: str) -> None:

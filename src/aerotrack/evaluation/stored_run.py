@@ -7,10 +7,10 @@ from aerotrack.core.errors import InputError
 from aerotrack.datasets.model import Dataset
 from aerotrack.evaluation.experiments import Variant
 from aerotrack.evaluation.manifest import read_manifest
-from aerotrack.io.outputs import file_name
-from aerotrack.evaluation.results_folder import start_folders
-from aerotrack.evaluation.scoring import Score, checked_protocol, folder_names, score_folders
+from aerotrack.evaluation.result_files import start_folders
 from aerotrack.evaluation.results_folder import check_one_configuration
+from aerotrack.evaluation.scoring import Score, checked_protocol, folder_names, score_folders
+from aerotrack.io.outputs import file_name
 
 
 @dataclass

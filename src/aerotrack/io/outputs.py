@@ -101,7 +101,9 @@ class Output:
                 shutil.move(Path(folder, name), destination / name)
             Path(folder).rmdir()
         if earlier:
-            _log.warning("%s also holds %d files of an earlier export, which this run did not write.", self.path, earlier)
+            _log.warning(
+                "%s also holds %d files of an earlier export, which this run did not write.", self.path, earlier
+            )
 
 
 def is_stream(path: Path) -> bool:

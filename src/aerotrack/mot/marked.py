@@ -103,4 +103,6 @@ def _note_companions(marked: list[_Track]) -> None:
     boxes = [track.result.box for track in boxed]
     for track in boxed if len(boxed) > 1 else ():
         overlaps = overlap(boxes, track.result.box)
-        track.companions |= {other.id for other, shared in zip(boxed, overlaps, strict=True) if shared > _MARKED_TOGETHER}
+        track.companions |= {
+            other.id for other, shared in zip(boxed, overlaps, strict=True) if shared > _MARKED_TOGETHER
+        }

@@ -7,7 +7,6 @@ from itertools import islice, takewhile
 import numpy as np
 
 from aerotrack.core.frames import Frame, blank_image
-from aerotrack.core.marks import Mark
 from aerotrack.core.steps import Step
 from aerotrack.core.threads import ahead
 from aerotrack.core.tracks import Tracks

@@ -38,7 +38,9 @@ class BatchFolder:
         receipt = self._receipt_of(track)
         if receipt is None:
             if not overwrite:
-                raise OutputError(f"{track} was edited, or is not from batch. Move it, or pass --overwrite to replace it.")
+                raise OutputError(
+                    f"{track} was edited, or is not from batch. Move it, or pass --overwrite to replace it."
+                )
             return False
         return (receipt.tracker, receipt.data) == (wanted.tracker, wanted.data) and are_current(receipt.dependencies)
 

@@ -17,7 +17,7 @@ _KINDS = FORMATS | {"render": RENDER}
 
 
 def prepare(name: str, stem: Path, source: Recording, steps: Iterable[Step]) -> Path:
-    """Write the steps in the format of this name, to `stem` with its suffix. A folder gets its images, and is zipped."""
+    """Write the steps in the named format, to `stem` with its suffix. A folder gets its images, and is zipped."""
     if name not in _KINDS:
         raise InputError(f"There is no format {name!r}.")
     kind = _KINDS[name]

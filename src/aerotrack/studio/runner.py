@@ -95,7 +95,7 @@ class Runner:
                 self._timeline.load()
 
     def _sweep(self, segments: list[Segment]) -> None:
-        """Track segments of one direction, up to the first frame that none of them needs. It is decoded once for all."""
+        """Track segments of one direction, up to the first frame that none of them needs. They share the decoding."""
         sweep = _Sweep({segment: self._next_frame(segment) for segment in segments}, self._advance)
         if segments[0].backwards:
             frames = self._source.backwards(0, max(sweep.due.values()))
@@ -130,7 +130,9 @@ class Runner:
         project = self._timeline.project
         if identity not in self._passes:
             if ":" in project.tracker and project.tracker != self._trusted:
-                raise InputError(f"Saved work may not name code to run. To use {project.tracker}, give it as --tracker.")
+                raise InputError(
+                    f"Saved work may not name code to run. To use {project.tracker}, give it as --tracker."
+                )
             self._passes[identity] = Pass(project, segment.id, segment.box)
         target = self._passes[identity].update(frame)
         if frame.number == segment.frames[-1]:

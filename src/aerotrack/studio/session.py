@@ -64,7 +64,9 @@ class Session:
         self._downloads = tempfile.TemporaryDirectory(prefix="aerotrack-")
         if tracker or settings:
             saved = self._timeline.project
-            chosen = msgspec.structs.replace(saved, tracker=first.tracker if tracker else saved.tracker, settings=settings)
+            chosen = msgspec.structs.replace(
+                saved, tracker=first.tracker if tracker else saved.tracker, settings=settings
+            )
             self._commit(lambda: self._push(chosen))
 
     def state(self) -> dict[str, Any]:

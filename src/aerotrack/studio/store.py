@@ -85,7 +85,9 @@ class Store:
     def undo(self) -> None:
         """Where there is nothing to undo, nothing happens."""
         if self.history().undo:
-            self._db.execute("UPDATE history SET undone = 1 WHERE step = (SELECT MAX(step) FROM history WHERE NOT undone)")
+            self._db.execute(
+                "UPDATE history SET undone = 1 WHERE step = (SELECT MAX(step) FROM history WHERE NOT undone)"
+            )
 
     def redo(self) -> None:
         """Where there is nothing to redo, nothing happens."""

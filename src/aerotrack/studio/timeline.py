@@ -55,7 +55,7 @@ class Timeline:
             self._note(target, frame, result)
 
     def adopt(self, project: Project) -> bool:
-        """Go on with an edited project, and forget the results that no longer follow from it. True if there were any."""
+        """Take an edited project, and forget the results that no longer follow from it. True if there were any."""
         same_tracker = (project.tracker, project.settings) == (self.project.tracker, self.project.settings)
         lengths = {each.origin: len(each.frames) for each in project.segments(self.length)} if same_tracker else {}
         forgot = False

@@ -14,6 +14,7 @@ from aerotrack.core.boxes import Box
 from aerotrack.core.frames import Frame
 from aerotrack.core.results import Result, State
 from aerotrack.core.steps import Step, Target
+from aerotrack.io.exports.base import Context
 from aerotrack.io.exports.jsonl import JsonLines
 from aerotrack.io.sources.opening import open_source
 
@@ -161,7 +162,7 @@ def test_a_data_set_is_replaced_only_when_asked_and_then_wholly(folder, command,
 )
 def test_angles_follow_a_pinhole_camera(capsys, images, centre, angles):
     result = Result(Box.around(centre, (10, 10)), 1.0, State.TRACKING)
-    JsonLines(None, (90, None)).add(Step(Frame(0, 0.0, images[0]), [Target(1, "", result)]))
+    JsonLines(None, Context(fov=(90, None))).add(Step(Frame(0, 0.0, images[0]), [Target(1, "", result)]))
     [target] = json.loads(capsys.readouterr().out)["targets"]
     assert (target["yaw"], target["pitch"]) == pytest.approx(angles, abs=0.01)
     assert target["offset"] == [centre[0] - 320, centre[1] - 180]

@@ -22,7 +22,7 @@ from aerotrack.core.errors import InputError
 from aerotrack.io.sources.feeds import public_name
 from aerotrack.io.sources.opening import open_source
 from aerotrack.pipeline.plans import plan
-from aerotrack.pipeline.tracking import run
+from aerotrack.pipeline.tracking import carry_out
 
 BOX = publisher.SCENE.box(0)
 PATH = [publisher.SCENE.box(number) for number in range(publisher.SCENE.length)]
@@ -92,7 +92,7 @@ def test_a_slow_tracker_gets_the_newest_frame_and_is_told_of_the_drops(rtsp):
         return update(picture)
 
     tracker.update = slow_update
-    steps = list(islice(run(plan(source, BOX), lambda: tracker), 12))
+    steps = list(islice(carry_out(plan(source, BOX), lambda: tracker), 12))
     assert max(newest - step.frame for newest, step in zip(behind, steps[1:], strict=True)) <= 2
     assert sum(step.dropped for step in steps) == steps[-1].frame - steps[0].frame - 11 > 30
     assert gaps[2:] == pytest.approx([(step.dropped + 1) / 30 for step in steps[3:]], abs=0.01)

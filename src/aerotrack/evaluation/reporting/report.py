@@ -9,11 +9,10 @@ from typing import Any
 import jinja2
 
 from aerotrack.core.errors import InputError
-from aerotrack.io.outputs import file_name
 from aerotrack.evaluation.reporting import figures, tables
 from aerotrack.evaluation.reporting.strips import strips
 from aerotrack.evaluation.stored_run import Standings, score_run
-from aerotrack.io.outputs import PathLike, check_output_folder, write_atomically, writing
+from aerotrack.io.outputs import PathLike, check_output_folder, file_name, write_atomically, writing
 
 
 def report(

@@ -10,11 +10,11 @@ from aerotrack.core.steps import Step, Target
 
 UNLABELLED = "target"
 # The least confidence that is written for a target that was lost. Zero is kept for one that was marked absent.
-_LEAST_CONFIDENCE = 0.001
+LEAST_CONFIDENCE = 0.001
 
 
 def rounded(box: Box) -> Box:
-    """To hundredths of a pixel, as the CSV has it, so that an export is the same from a run and from its saved track."""
+    """To 0.01 px, as the CSV has it, so that an export is the same from a run and from its saved track."""
     # Rounding to a whole number is several times as fast as rounding to decimals.
     x = round(box.x * 100) / 100
     y = round(box.y * 100) / 100
@@ -25,7 +25,7 @@ def rounded_confidence(result: Result) -> float:
     """As the CSV has it."""
     confidence = round(result.confidence, 3)
     if result.state == State.LOST and not result.absent:
-        return max(confidence, _LEAST_CONFIDENCE)
+        return max(confidence, LEAST_CONFIDENCE)
     return confidence
 
 

@@ -75,6 +75,6 @@ def _draw_signal(axes: Any, title: str, frames: Floats, values: Floats) -> None:
     if title == _TITLES["variation"]:
         axes.set_yscale("symlog", linthresh=1)
         axes.yaxis.set_major_formatter("{x:g}")
-        axes.set_ylim(0, min(np.nanmax(values), _HIGHEST_VARIATION) * 1.2 + 1)
+        axes.set_ylim(0, min(float(np.nanmax(values)), _HIGHEST_VARIATION) * 1.2 + 1)
     else:
         axes.set_ylim(0, np.nanmax(values) * 1.1 + 1e-3)

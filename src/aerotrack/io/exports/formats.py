@@ -33,7 +33,7 @@ FORMATS = {
 
 # These have options of their own.
 _VIDEO_SUFFIXES = ".mp4", ".m4v", ".mov", ".mkv"
-RENDER = Format("renders.overlay:Rendering", _VIDEO_SUFFIXES, needs_pixels=True, is_video=True)
+RENDER = Format("renders.overlay:Overlay", _VIDEO_SUFFIXES, needs_pixels=True, is_video=True)
 CLOSE_UP = Format("renders.close_up:CloseUp", _VIDEO_SUFFIXES, needs_pixels=True, is_video=True)
 DIAGNOSTICS = Format("exports.diagnostics:DiagnosticsPlot", (".png", ".pdf", ".svg"))
 COCO_IMAGES = Format("exports.images:FrameImages", (), is_folder=True, needs_pixels=True, for_training=True)

@@ -8,6 +8,7 @@ from aerotrack.core.results import Result, State
 from aerotrack.core.steps import Step
 from aerotrack.imaging.camera import camera_motion_from
 from aerotrack.imaging.picture import Picture
+from aerotrack.io.exports.base import Context
 from aerotrack.io.renders.encoder import VideoWriter
 from aerotrack.numerics.motion_model import MotionModel
 
@@ -31,12 +32,14 @@ _ZOOM_SECONDS = 1.0
 class CloseUp:
     """A sink that writes a square video of the first step's first target."""
 
-    def __init__(self, path: Path, fps: float) -> None:
-        self._writer = VideoWriter(path, fps)
+    def __init__(self, path: Path, context: Context) -> None:
+        self._writer = VideoWriter(path, context.fps)
         self._view: _SteadyView | None = None
         self._time = 0.0
 
     def add(self, step: Step) -> None:
+        if self._view is None and not step.targets:
+            return
         elapsed = max(step.time - self._time, 0)
         self._time = step.time
         picture = Picture(step.image, elapsed, step.source_frame.pose)

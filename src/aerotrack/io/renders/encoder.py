@@ -1,5 +1,6 @@
 """Writing H.264 that a browser plays."""
 
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from av.video.stream import VideoStream
 
 from aerotrack.core.arrays import Image
 from aerotrack.core.errors import OutputError
-from aerotrack.io.outputs import writing
+from aerotrack.io.outputs import replacing
 
 # FFmpeg's name for the container, by the file's suffix.
 _FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
@@ -25,6 +26,10 @@ _PIXEL_FORMAT = "yuv420p"  # Browsers need 4:2:0.
 # FFmpeg's code for BT.709, as a colour matrix, as primaries and as a transfer curve.
 _BT709 = 1
 
+# Both put each frame on the disk as it comes.
+_FRAGMENTED_OPTIONS = {"movflags": "+empty_moov+frag_every_frame", "flush_packets": "1"}
+_MATROSKA_OPTIONS = {"cluster_time_limit": "100", "flush_packets": "1"}
+
 _X264_OPTIONS = {
     "preset": "superfast",
     "crf": "21",  # The quality. Lower is better, and x264's default is 23.
@@ -32,30 +37,23 @@ _X264_OPTIONS = {
 }
 
 
-def check_video_name(path: Path) -> None:
-    """Refuse a name whose suffix is not that of a video that can be written."""
-    if path.suffix.lower() not in _FORMATS:
-        raise OutputError(f"Cannot write a video to {path}: end its name with {', '.join(_FORMATS)}.")
-
-
 class VideoWriter:
-    """Takes 8-bit BGR frames with their times. The file is valid once closed, however early."""
+    """Takes 8-bit BGR frames with their times. The file plays up to its last frame, even if it is never closed.
+
+    An MP4's index is usually written at its end. Here each frame goes in a fragment with its own, and `close` rewrites
+    the file in the usual form, which more programs can seek in.
+    """
 
     def __init__(self, path: Path, fps: float) -> None:
-        check_video_name(path)
         self._path = path
         self._fps = fps
         self._converter = VideoReformatter()
         self._stream: VideoStream | None = None
         self._first_time: float | None = None
         self._last_stamp = -1
-
-        container_format = _FORMATS[path.suffix.lower()]
-        options = {}
-        if container_format != "matroska":
-            options["movflags"] = "+faststart"  # The index goes first, so playing can begin before all has loaded.
-        with writing(path):
-            self._container = av.open(f"file:{path}", "w", container_format, container_options=options)
+        self._format = _FORMATS[path.suffix.lower()]
+        options = _MATROSKA_OPTIONS if self._format == "matroska" else _FRAGMENTED_OPTIONS
+        self._container = av.open(f"file:{path}", "w", self._format, container_options=options)
 
     def write(self, image: Image, time: float) -> None:
         """Add a frame. Its time is in seconds, and the video starts at the first frame's."""
@@ -70,14 +68,31 @@ class VideoWriter:
         )
         frame.pts = self._next_stamp(time)
         frame.time_base = _TIME_BASE
-        with writing(self._path):
-            self._container.mux(self._stream.encode(frame))
+        self._container.mux(self._stream.encode(frame))
 
     def close(self) -> None:
         """Write what the encoder still holds, and finish the file."""
-        with writing(self._path), self._container:
+        with self._container:
             if self._stream is not None:
                 self._container.mux(self._stream.encode(None))
+        if self._stream is not None and self._format != "matroska" and self._path.is_file():
+            # Without room for a copy, the fragments stay, and play.
+            with suppress(OutputError, av.FFmpegError):
+                self._join_the_fragments()
+
+    def _join_the_fragments(self) -> None:
+        # The index goes first, so that playing can begin before all has loaded.
+        options = {"movflags": "+faststart"}
+        with (
+            replacing(self._path) as scratch,
+            av.open(f"file:{self._path}") as fragments,
+            av.open(f"file:{scratch}", "w", self._format, container_options=options) as joined,
+        ):
+            stream = joined.add_stream_from_template(fragments.streams.video[0])
+            for packet in fragments.demux():
+                if packet.size:
+                    packet.stream = stream
+                    joined.mux(packet)
 
     def _add_stream(self, image: Image) -> VideoStream:
         """Start the video stream, at the size of this image."""

@@ -11,6 +11,8 @@ from aerotrack.core.boxes import Box
 from aerotrack.core.results import State
 from aerotrack.core.steps import Step, Target
 from aerotrack.imaging.levels import stretched
+from aerotrack.io.exports.annotations import LEAST_CONFIDENCE
+from aerotrack.io.exports.base import Context
 from aerotrack.io.renders.encoder import VideoWriter
 
 _Colour = tuple[int, int, int]  # BGR.
@@ -47,14 +49,14 @@ _LEVEL_PERCENTILES = (0.05, 99.95)
 _LEVEL_SAMPLE_STEP = 4
 
 
-class Rendering:
+class Overlay:
     """A sink that writes the video with each target's box, trail and caption drawn in."""
 
-    def __init__(self, path: Path, fps: float) -> None:
-        self._writer = VideoWriter(path, fps)
+    def __init__(self, path: Path, context: Context) -> None:
+        self._writer = VideoWriter(path, context.fps)
         self._has_several_targets = False
         """Once true it stays so, and captions begin with the target's id."""
-        trail_points = max(_FEWEST_TRAIL_POINTS, round(_TRAIL_SECONDS * fps))
+        trail_points = max(_FEWEST_TRAIL_POINTS, round(_TRAIL_SECONDS * context.fps))
         self._trails: defaultdict[int, deque[Pair]] = defaultdict(lambda: deque(maxlen=trail_points))
 
     def add(self, step: Step) -> None:
@@ -67,8 +69,7 @@ class Rendering:
         scale = _drawing_scale(canvas, crowded)
         for target in step.targets:
             result = target.result
-            is_gone = result.state == State.LOST and result.confidence == 0  # Its box is not even a guess.
-            if is_gone and self._has_several_targets:
+            if result.state == State.LOST and result.confidence <= LEAST_CONFIDENCE:  # Its box is not even a guess.
                 continue
             colour = _COLOURS[result.state]
             _draw_trail(canvas, self._trails[target.id], colour, scale)

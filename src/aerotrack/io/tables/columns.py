@@ -42,8 +42,8 @@ class Columns:
         """Only these rows."""
         return type(self)(self.path, self.lines[rows], {name: column[rows] for name, column in self.values.items()})
 
-    def refuse(self, rows: Flags, cause: str | Callable[[int], str]) -> None:
-        """If any row is flagged, raise an error that names the first one's line. `cause` may be a function of the row."""
+    def refuse(self, rows: Flags | np.bool_, cause: str | Callable[[int], str]) -> None:
+        """Raise an error that names the first flagged row's line, if any. `cause` may be a function of the row."""
         if rows.any():
             row = int(rows.argmax())
             raise InputError(f"{self.path}, line {self.lines[row]}: {cause(row) if callable(cause) else cause}.")

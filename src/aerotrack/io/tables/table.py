@@ -166,7 +166,7 @@ class Table:
             values = np.array([_number_or_infinity(cell, punctuation) for cell in cells])
         wrong: Flags = np.isinf(values)
         if wrong.any():
-            row = wrong.argmax()
+            row = int(wrong.argmax())
             cause = f"{name} is {cells[row].strip()[:40]!r}, which is not a number"
             raise InputError(f"{self.path}, line {lines[row]}: {cause}.")
         return values
