@@ -2,13 +2,20 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
 from aerotrack.core.arrays import Floats
+
+
+class _Pointwise(NamedTuple):
+    """A 1×1 convolution, as the affine map that it applies to each cell."""
+
+    matrix: Floats
+    bias: Floats
 
 
 class Graph:
@@ -21,21 +28,30 @@ class Graph:
 
     def convolve(self, output: str, source: str, weights: Floats, bias: Floats | None = None, **options: Any) -> None:
         """Compute `output` by a convolution instead. The options are those of ONNX's Conv."""
-        values = {f"{output}.weights": weights, f"{output}.bias": np.zeros(len(weights)) if bias is None else bias}
-        self._constants |= {
-            name: numpy_helper.from_array(np.asarray(value, np.float32), name) for name, value in values.items()
-        }
-        self._nodes[output] = helper.make_node("Conv", [source, *values], [output], **options)
+        if bias is None:
+            bias = np.zeros(len(weights))
+        constants = {f"{output}.weights": weights, f"{output}.bias": bias}
+        for name, value in constants.items():
+            self._constants[name] = numpy_helper.from_array(np.asarray(value, np.float32), name)
+        self._nodes[output] = helper.make_node("Conv", [source, *constants], [output], **options)
 
     def fold_pointwise(self) -> None:
-        """Two 1×1 convolutions with nothing between them are one."""
+        """Merge each two 1×1 convolutions that have nothing between them into one."""
         readers = Counter(name for node in self._nodes.values() for name in node.input)
-        for output, second in list(self._nodes.items()):
-            if not (outer := self._pointwise(second)) or readers[second.input[0]] > 1:
+        for output, node in list(self._nodes.items()):
+            second = self._as_pointwise(node)
+            if second is None:
                 continue
-            if (first := self._nodes.get(second.input[0])) and (inner := self._pointwise(first)):
-                weights = np.einsum("ij,jk->ik", outer[0], inner[0])[..., None, None]
-                self.convolve(output, first.input[0], weights, np.einsum("ij,j->i", outer[0], inner[1]) + outer[1])
+            between = node.input[0]
+            if readers[between] > 1 or between not in self._nodes:
+                continue
+            earlier_node = self._nodes[between]
+            first = self._as_pointwise(earlier_node)
+            if first is None:
+                continue
+            matrix = np.einsum("ij,jk->ik", second.matrix, first.matrix)
+            bias = np.einsum("ij,j->i", second.matrix, first.bias) + second.bias
+            self.convolve(output, earlier_node.input[0], matrix[..., None, None], bias)
 
     def prune(self, outputs: Sequence[str]) -> set[str]:
         """Keep only what these outputs need, and return its names."""
@@ -47,23 +63,34 @@ class Graph:
         return needed
 
     def model(self, inputs: Mapping[str, Sequence[int]], outputs: Sequence[str]) -> onnx.ModelProto:
-        """For inputs of these shapes."""
+        """Build the model that computes these outputs from inputs of these names and shapes."""
         needed = self.prune(outputs)
         graph = helper.make_graph(
-            list(self._nodes.values()),
-            self._model.graph.name,
-            [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape) for name, shape in inputs.items()],
-            [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in outputs],
-            [tensor for name, tensor in self._constants.items() if name in needed],
+            nodes=list(self._nodes.values()),
+            name=self._model.graph.name,
+            inputs=[_float_tensor(name, shape) for name, shape in inputs.items()],
+            outputs=[_float_tensor(name) for name in outputs],
+            initializer=[tensor for name, tensor in self._constants.items() if name in needed],
         )
         return helper.make_model(graph, opset_imports=self._model.opset_import, ir_version=self._model.ir_version)
 
-    def _pointwise(self, node: onnx.NodeProto) -> tuple[Floats, Floats] | None:
-        """The matrix and bias of a plain 1×1 convolution."""
-        if node.op_type != "Conv" or self._constants[node.input[1]].dims[2:] != [1, 1]:
+    def _as_pointwise(self, node: onnx.NodeProto) -> _Pointwise | None:
+        """None unless the node is a 1×1 convolution without groups, strides or padding."""
+        if node.op_type != "Conv":
+            return None
+        kernel_shape = self._constants[node.input[1]].dims[2:]
+        if kernel_shape != [1, 1]:
             return None
         options = {option.name: helper.get_attribute_value(option) for option in node.attribute}
-        if options.get("group", 1) != 1 or options.get("strides", [1, 1]) != [1, 1] or any(options.get("pads", [])):
+        grouped = options.get("group", 1) != 1
+        strided = options.get("strides", [1, 1]) != [1, 1]
+        padded = any(options.get("pads", []))
+        if grouped or strided or padded:
             return None
-        weights, *bias = (numpy_helper.to_array(self._constants[name]) for name in node.input[1:])
-        return weights[..., 0, 0], bias[0] if bias else np.zeros(len(weights), np.float32)
+        weights, *given_bias = (numpy_helper.to_array(self._constants[name]) for name in node.input[1:])
+        bias = given_bias[0] if given_bias else np.zeros(len(weights), np.float32)
+        return _Pointwise(weights[..., 0, 0], bias)
+
+
+def _float_tensor(name: str, shape: Sequence[int] | None = None) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)

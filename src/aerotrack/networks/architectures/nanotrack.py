@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import onnx
 
@@ -11,44 +11,83 @@ from aerotrack.imaging.crops import target_chances
 from aerotrack.networks.graphs import Graph
 from aerotrack.networks.runtime import session
 
-STRIDE, _CHANNELS = 16, 96
+STRIDE = 16
+"""Pixels between two cells of the backbone's features."""
+_CHANNELS = 96  # Of those features.
+_TEMPLATE_CELLS = 8  # The side of the template's features.
 
-# The head's four correlations, by the names in the pinned file: the template's side, the search side, the result.
-_PIXELWISE = [("271", "546", "292"), ("323", "558", "344")]
-_DEPTHWISE = [("391", "570", "404"), ("438", "576", "451")]
-_KERNELS = [kernel for kernel, _, _ in _PIXELWISE + _DEPTHWISE]
+_BACKBONE_FILE = "nanotrack_backbone.onnx"
+_HEAD_FILE = "nanotrack_head.onnx"
+
+# The names of the head's inputs and outputs in the pinned file.
+_TEMPLATE_INPUT = "input1"
+_SEARCH_INPUT = "input2"
 _OUTPUTS = ["output1", "output2"]
 
 
+class _Correlation(NamedTuple):
+    """One of the head's correlations, by the names that its tensors have in the pinned file."""
+
+    kernel: str
+    """What comes from the template."""
+    search: str
+    result: str
+
+
+_PIXELWISE = [
+    _Correlation(kernel="271", search="546", result="292"),
+    _Correlation(kernel="323", search="558", result="344"),
+]
+_DEPTHWISE = [
+    _Correlation(kernel="391", search="570", result="404"),
+    _Correlation(kernel="438", search="576", result="451"),
+]
+_KERNELS = [correlation.kernel for correlation in _PIXELWISE + _DEPTHWISE]
+
+
 class NanotrackNetwork:
+    """The network in a folder of the published ONNX files. All targets share its backbone."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     def embed(self, planes: Floats) -> Floats:
         """Features, shaped (1, 96, rows, columns), of a square crop whose side is one less than a multiple of 16."""
-        return _backbone(self._folder, planes.shape[-1]).run(None, {"input": planes})[0]
+        backbone = _backbone(self._folder, planes.shape[-1])
+        return backbone.run(None, {"input": planes})[0]
 
     def head(self, template: Floats, search_pixels: int) -> "Head":
-        """With the template built in, each correlation is an ordinary convolution, which runs faster."""
-        kernels = dict(zip(_KERNELS, _template_side(self._folder).run(None, {"input1": template}), strict=True))
-        graph = Graph(_load(self._folder / "nanotrack_head.onnx"))
+        """Build the head for one target, from its template's features, for search crops of this side.
+
+        With the template built in, each correlation is an ordinary convolution, which runs faster.
+        """
+        values = _template_branch(self._folder).run(None, {_TEMPLATE_INPUT: template})
+        kernels = dict(zip(_KERNELS, values, strict=True))
+        graph = Graph(_load(self._folder / _HEAD_FILE))
         for kernel, search, result in _PIXELWISE:
             graph.convolve(result, search, kernels[kernel].reshape(-1, _CHANNELS, 1, 1))
         for kernel, search, result in _DEPTHWISE:
-            graph.convolve(result, search, kernels[kernel], group=_CHANNELS, pads=[1] * 4)
+            graph.convolve(result, search, kernels[kernel], group=_CHANNELS, pads=[1, 1, 1, 1])
         graph.prune(_OUTPUTS)
         graph.fold_pointwise()
         cells = (search_pixels + 1) // STRIDE
-        return Head(session(graph.model({"input2": (1, _CHANNELS, cells, cells)}, _OUTPUTS)))
+        model = graph.model({_SEARCH_INPUT: (1, _CHANNELS, cells, cells)}, _OUTPUTS)
+        return Head(session(model))
 
 
 class Head:
+    """The head, with one target's template built in."""
+
     def __init__(self, runner: Any) -> None:
         self._runner = runner
 
     def match(self, search: Floats) -> tuple[Floats, Floats]:
-        """For each cell: the chance that it is on the target, and the distances to its left, top, right and bottom."""
-        classes, distances = self._runner.run(None, {"input2": search})
+        """For each cell: the chance that it is on the target, and the distances to its left, top, right and bottom.
+
+        `search` comes from `embed`. The chances are shaped (rows, columns). The distances are shaped
+        (4, rows, columns), in the crop's pixels.
+        """
+        classes, distances = self._runner.run(None, {_SEARCH_INPUT: search})
         return target_chances(classes)[0], distances[0]
 
 
@@ -57,11 +96,14 @@ _load = cache(onnx.load)
 
 @cache
 def _backbone(folder: Path, pixels: int) -> Any:
-    return session(
-        Graph(_load(folder / "nanotrack_backbone.onnx")).model({"input": (1, 3, pixels, pixels)}, ["output"])
-    )
+    """A session for crops of this side."""
+    graph = Graph(_load(folder / _BACKBONE_FILE))
+    return session(graph.model({"input": (1, 3, pixels, pixels)}, ["output"]))
 
 
 @cache
-def _template_side(folder: Path) -> Any:
-    return session(Graph(_load(folder / "nanotrack_head.onnx")).model({"input1": (1, _CHANNELS, 8, 8)}, _KERNELS))
+def _template_branch(folder: Path) -> Any:
+    """A session for the part of the head that turns a template's features into kernels."""
+    graph = Graph(_load(folder / _HEAD_FILE))
+    shape = 1, _CHANNELS, _TEMPLATE_CELLS, _TEMPLATE_CELLS
+    return session(graph.model({_TEMPLATE_INPUT: shape}, _KERNELS))

@@ -13,15 +13,19 @@ import torch
 from aerotrack.core.errors import InputError, ModelError
 from aerotrack.networks.layers import Tensor
 
-_MOST_BYTES = 2**30
-_WRAPPERS = "state_dict", "shared_layers"
-_OLD_FORMAT = pickle.dumps(torch.serialization.MAGIC_NUMBER, protocol=2)
-_BUILDERS = "_rebuild_tensor", "_rebuild_tensor_v2", "_rebuild_parameter"
+_MOST_BYTES = 2**30  # The whole file is read into memory.
+# The keys under which authors put the tensors, when they save other things beside them.
+_WRAPPER_KEYS = "state_dict", "shared_layers"
+# How a checkpoint begins that is a plain pickle, not a zip archive.
+_OLD_FORMAT_START = pickle.dumps(torch.serialization.MAGIC_NUMBER, protocol=2)
+_TENSOR_BUILDERS = "_rebuild_tensor", "_rebuild_tensor_v2", "_rebuild_parameter"
 # Checkpoints keep their losses and learning rates as NumPy numbers, which nothing here needs.
 _SKIPPED = "numpy.core.multiarray.scalar", "numpy._core.multiarray.scalar", "numpy.dtype"
 
 
 class _Skipped:
+    """Stands in for an object that is not needed, and ignores what the pickle gives it."""
+
     def __init__(self, *_: object) -> None:
         pass
 
@@ -33,7 +37,7 @@ class _TensorsOnly(pickle.Unpickler):
     """For the old format: PyTorch's own restricted reader does not know all of Python 2's pickles."""
 
     def find_class(self, module: str, name: str) -> Any:
-        if module == "torch._utils" and name in _BUILDERS:
+        if module == "torch._utils" and name in _TENSOR_BUILDERS:
             return lambda *arguments: getattr(torch._utils, name)(*arguments)
         if f"{module}.{name}" in (*_SKIPPED, "_codecs.encode"):
             return _Skipped
@@ -52,20 +56,31 @@ def read_checkpoint(path: Path) -> dict[str, Tensor]:
     try:
         with warnings.catch_warnings(action="ignore"):
             content = _load(data)
-        content = next((content[key] for key in _WRAPPERS if key in content), content)
-        return {name.removeprefix("module."): value for name, value in content.items() if torch.is_tensor(value)}
+        return _tensors_in(content)
     except Exception as error:  # A damaged pickle can fail in almost any way.
         causes = "it is cut short, is another kind of file, or holds more than tensors and plain values"
         raise ModelError(f"Cannot read {path} as a checkpoint: {causes}. Nothing in it was run.") from error
 
 
+def _tensors_in(content: Any) -> dict[str, Tensor]:
+    for key in _WRAPPER_KEYS:
+        if key in content:
+            content = content[key]
+            break
+    # Training on several GPUs puts "module." before each name.
+    return {name.removeprefix("module."): value for name, value in content.items() if torch.is_tensor(value)}
+
+
 def _load(data: bytes) -> Any:
-    if data.startswith(_OLD_FORMAT):
+    """Unpickle either format, with a reader that builds only tensors and plain values."""
+    if data.startswith(_OLD_FORMAT_START):
         restricted = SimpleNamespace(
             __name__="restricted",
             Unpickler=_TensorsOnly,
             load=lambda file, **options: _TensorsOnly(file, **options).load(),
         )
-        return torch.load(io.BytesIO(data), "cpu", restricted, weights_only=False, encoding="latin1")
+        return torch.load(
+            io.BytesIO(data), map_location="cpu", pickle_module=restricted, weights_only=False, encoding="latin1"
+        )
     with torch.serialization.safe_globals([(_Skipped, name) for name in _SKIPPED]):
-        return torch.load(io.BytesIO(data), "cpu", weights_only=True)
+        return torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)

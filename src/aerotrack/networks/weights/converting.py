@@ -18,6 +18,9 @@ from aerotrack.networks.weights.catalogue import EXPORTED, IMPORTED, Checkpoint
 from aerotrack.networks.weights.checkpoints import read_checkpoint
 from aerotrack.networks.weights.store import cache_folder, checkpoint_folder
 
+# The side of the blank search image on which a network is tried and exported.
+_SEARCH_PIXELS = 255
+
 
 def import_checkpoint(checkpoint: Checkpoint, path: Path) -> Path:
     """Keep the tensors that the network uses, once it has run on them."""
@@ -28,11 +31,13 @@ def import_checkpoint(checkpoint: Checkpoint, path: Path) -> Path:
     except (KeyError, RuntimeError, IndexError, ValueError, ZeroDivisionError) as error:
         fault = f"it lacks the tensor {error}" if isinstance(error, KeyError) else "its tensors have other shapes"
         raise ModelError(f"{path} is not a checkpoint of {checkpoint.name}: {fault}. Nothing was added.") from None
-    if outputs[0].shape[1] != checkpoint.channels or not all(each.isfinite().all() for each in outputs):
+    all_finite = all(output.isfinite().all() for output in outputs)
+    if outputs[0].shape[1] != checkpoint.channels or not all_finite:
         raise ModelError(f"{path} does not give the outputs of {checkpoint.name}. Nothing was added.")
+    used = {name: tensors[name].detach().clone().contiguous() for name in layers.used}
     folder = cache_folder(checkpoint)
     with replacing(folder / IMPORTED) as scratch:
-        scratch.write_bytes(save({name: tensors[name].detach().clone().contiguous() for name in layers.used}))
+        scratch.write_bytes(save(used))
         for name in EXPORTED:  # They hold the earlier weights.
             (folder / name).unlink(missing_ok=True)
     return folder
@@ -40,12 +45,16 @@ def import_checkpoint(checkpoint: Checkpoint, path: Path) -> Path:
 
 @torch.no_grad()  # type: ignore[untyped-decorator]
 def _trial(checkpoint: Checkpoint, layers: Layers) -> list[Tensor]:
-    template, search = _blank(checkpoint.template_pixels), _blank(255)
-    if checkpoint.name not in ARCHITECTURES:
-        features = mdnet.convolve(layers, template)[..., :3, :3].flatten(1)
-        return [mdnet.classify(features, mdnet.classifier_weights(layers, torch.Generator()))]
+    """Run the whole network on blank images, and return its outputs."""
+    template = _blank(checkpoint.template_pixels)
+    if checkpoint.name not in ARCHITECTURES:  # RT-MDNet is the only one that is not Siamese.
+        features = mdnet.convolve(layers, template)
+        region = features[..., : mdnet.REGION_CELLS, : mdnet.REGION_CELLS]
+        weights = mdnet.classifier_weights(layers, torch.Generator())
+        return [mdnet.classify(region.flatten(1), weights)]
     architecture = ARCHITECTURES[checkpoint.name]
-    return architecture.match(layers, search, architecture.embed(layers, template))
+    kernels = architecture.embed(layers, template)
+    return architecture.match(layers, _blank(_SEARCH_PIXELS), kernels)
 
 
 @torch.no_grad()  # type: ignore[untyped-decorator]
@@ -53,30 +62,44 @@ def export(checkpoint: Checkpoint) -> Path:
     """Write the two halves beside the imported weights. The search image may have any size."""
     if checkpoint.name not in ARCHITECTURES:
         raise InputError(f"{checkpoint.name} trains while it tracks, so it cannot be exported.")
-    folder, architecture = checkpoint_folder(checkpoint), ARCHITECTURES[checkpoint.name]
-    layers, template = Layers.from_file(folder / IMPORTED, "cpu"), _blank(checkpoint.template_pixels)
+    folder = checkpoint_folder(checkpoint)
+    architecture = ARCHITECTURES[checkpoint.name]
+    layers = Layers.from_file(folder / IMPORTED, "cpu")
     _trial(checkpoint, layers)  # Folds the normalisations, which cannot be done while exporting.
+    template = _blank(checkpoint.template_pixels)
     kernels = [kernel.contiguous() for kernel in architecture.embed(layers, template)]
-    any_size = dict.fromkeys((2, 3), torch.export.Dim.AUTO)
+
+    def embed(image: Tensor) -> list[Tensor]:
+        return architecture.embed(layers, image)
+
+    def match(image: Tensor, *kernels: Tensor) -> list[Tensor]:
+        return architecture.match(layers, image, kernels)
+
     halves = [
-        _as_onnx(lambda image: architecture.embed(layers, image), [template], {}),
-        _as_onnx(lambda image, *rest: architecture.match(layers, image, rest), [_blank(255), *kernels], any_size),
+        _as_onnx(embed, [template]),
+        _as_onnx(match, [_blank(_SEARCH_PIXELS), *kernels], free_axes=(2, 3)),
     ]
-    with ExitStack() as stack:
+    with ExitStack() as stack:  # Neither file takes its place until both are written.
         for name, content in zip(EXPORTED, halves, strict=True):
-            stack.enter_context(replacing(folder / name)).write_bytes(content)
+            scratch = stack.enter_context(replacing(folder / name))
+            scratch.write_bytes(content)
     return folder
 
 
-def _as_onnx(function: Callable[..., list[Tensor]], inputs: list[Tensor], free_axes: dict[int, object]) -> bytes:
+def _as_onnx(function: Callable[..., list[Tensor]], inputs: list[Tensor], free_axes: tuple[int, ...] = ()) -> bytes:
+    """Trace a function on example inputs. Along its `free_axes`, the first input may later have any length."""
+
     class Wrapper(torch.nn.Module):  # type: ignore[misc]
+        """The exporter takes only a module."""
+
         def forward(self, tensors: list[Tensor]) -> list[Tensor]:
             return function(*tensors)
 
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    axes = [free_axes, *[{}] * (len(inputs) - 1)]
+    shapes: list[dict[int, object]] = [{} for _ in inputs]
+    shapes[0] = dict.fromkeys(free_axes, torch.export.Dim.AUTO)
     with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(Wrapper().eval(), (inputs,), dynamic_shapes=(axes,), verbose=False)
+        program = torch.onnx.export(Wrapper().eval(), (inputs,), dynamic_shapes=(shapes,), verbose=False)
     return program.model_proto.SerializeToString()
 
 

@@ -14,18 +14,24 @@ from aerotrack.networks.weights.catalogue import EXPORTED, IMPORTED, Checkpoint,
 
 
 def cache_folder(model: Model | Checkpoint) -> Path:
+    """Where the model goes when it is downloaded or added."""
     return user_cache_path("aerotrack", appauthor=False) / "models" / model.name
 
 
 def find(model: Model | Checkpoint) -> Path | None:
     """The first folder that holds any of the model's files: under AEROTRACK_MODELS, then in the user's cache."""
-    shelf = os.environ.get("AEROTRACK_MODELS")
-    folders = [Path(shelf).expanduser() / model.name] if shelf else []
+    folders = [cache_folder(model)]
+    if own_models := os.environ.get("AEROTRACK_MODELS"):
+        folders.insert(0, Path(own_models).expanduser() / model.name)
     names = [file.name for file in model.files] if isinstance(model, Model) else [IMPORTED, *EXPORTED]
-    return next((f for f in [*folders, cache_folder(model)] if any((f / name).exists() for name in names)), None)
+    for folder in folders:
+        if any((folder / name).exists() for name in names):
+            return folder
+    return None
 
 
 def checkpoint_folder(checkpoint: Checkpoint) -> Path:
+    """Where the imported checkpoint is. If it is nowhere, the error says how to get it."""
     if folder := find(checkpoint):
         return folder
     raise ModelError(f"The weights {checkpoint.name} are not installed. {remedy(checkpoint)}")
@@ -39,32 +45,37 @@ def verified_folder(model: Model) -> Path:
         raise ModelError(f"The weights {model.name} ({names}) are not installed. {remedy(model)}")
     for file in model.files:
         if fault := fault_in(folder / file.name, file):
-            first = "" if folder == cache_folder(model) else f"Remove {folder} or unset AEROTRACK_MODELS. "
-            raise ModelError(f"{folder / file.name} {fault}. {first}{remedy(model)}")
+            advice = remedy(model)
+            if folder != cache_folder(model):  # It would hide a good copy in the cache.
+                advice = f"Remove {folder} or unset AEROTRACK_MODELS. {advice}"
+            raise ModelError(f"{folder / file.name} {fault}. {advice}")
     return folder
 
 
 def remedy(model: Model | Checkpoint) -> str:
+    """Tell a user how to install the model."""
     if isinstance(model, Checkpoint):
         return f"Download them from {model.link} and run: aerotrack models add {model.name} FILE"
-    return (
-        f"Run: aerotrack models pull {model.name}"
-        if model.address
-        else f"Run: aerotrack models add {model.name} FOLDER"
-    )
+    if model.address:
+        return f"Run: aerotrack models pull {model.name}"
+    return f"Run: aerotrack models add {model.name} FOLDER"
 
 
 def fault_in(path: Path, file: ModelFile) -> str | None:
+    """How the path differs from the expected file, in words that follow its name. None if it is that file."""
     if not path.is_file():
         return "is missing"
-    if (size := path.stat().st_size) != file.size:
-        return f"is cut short or of another version ({size} bytes, not {file.size})"
-    matches = _digest(path, path.stat().st_ino, path.stat().st_ctime_ns) == file.sha256
-    return None if matches else "is damaged or of another version (its SHA-256 differs)"
+    status = path.stat()
+    if status.st_size != file.size:
+        return f"is cut short or of another version ({status.st_size} bytes, not {file.size})"
+    if _digest(path, status.st_ino, status.st_ctime_ns) != file.sha256:
+        return "is damaged or of another version (its SHA-256 differs)"
+    return None
 
 
 @lru_cache
 def _digest(path: Path, *_version: int) -> str:
+    """The file's SHA-256. The version is part of the cache's key, so a file that changes is read again."""
     with path.open("rb") as data:
         return hashlib.file_digest(data, "sha256").hexdigest()
 
@@ -74,7 +85,8 @@ def add(model: Model, source: Path) -> Path:
     if not source.exists():
         raise InputError(f"There is no file or folder {source}.")
     folder = source if source.is_dir() else source.parent
-    folder = folder / model.name if (folder / model.name).is_dir() else folder
+    if (folder / model.name).is_dir():
+        folder = folder / model.name
     for file in model.files:
         if fault := fault_in(folder / file.name, file):
             raise ModelError(f"{folder / file.name} {fault}. Nothing was added.")
