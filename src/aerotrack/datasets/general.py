@@ -1,4 +1,7 @@
-"""The layouts of OTB, TC128, LaSOT, GOT-10k, VOT and NfS, and of a user's own clips."""
+"""The layouts of OTB, TC128, LaSOT, GOT-10k, VOT and NfS, and of a user's own clips.
+
+Each layout's function gives None for a folder that is laid out otherwise.
+"""
 
 from functools import partial
 from pathlib import Path
@@ -7,77 +10,148 @@ import numpy as np
 
 from aerotrack.core.arrays import Floats
 from aerotrack.core.errors import InputError
-from aerotrack.datasets.model import Dataset, Footage, Sequence, entries, entry, subfolders
+from aerotrack.datasets.model import Dataset, Footage, Sequence, entries, entry, subfolder_or_self, subfolders
 from aerotrack.io.numbers import read_boxes, read_table
 from aerotrack.io.text import read_text
 
+# The number of the first annotated image, for sequences whose folder holds more images than there are boxes.
 _OTB_FIRST_IMAGES = {"David": 300, "Football1": 1, "Freeman3": 1, "Freeman4": 1, "Diving": 1}
-_VIDEO = r".+\.(mp4|avi|mov|mkv|m4v|webm|ts|mts|mpg|wmv)"
+_VIDEO_NAME = r".+\.(mp4|avi|mov|mkv|m4v|webm|ts|mts|mpg|wmv)"
+
+# NfS was filmed at the full rate. Its other version keeps every eighth frame.
+_NFS_FULL_FPS = 240
+_NFS_THINNED_FPS = 30
+_NFS_THINNING = _NFS_FULL_FPS // _NFS_THINNED_FPS
+# A file with more rows for each image than this has the full rate's rows. It lies between 1 and 8.
+_NFS_MOST_ROWS_PER_IMAGE = 4
 
 
 def otb(root: Path) -> Dataset | None:
-    if not any(entries(folder, r"groundtruth_rect(\.\d)?\.txt") for folder in subfolders(root)):
+    """A folder for each video, with `img` and groundtruth_rect.txt."""
+    folders = subfolders(root)
+    if not any(entries(folder, r"groundtruth_rect(\.\d)?\.txt") for folder in folders):
         return None
+    sequences = [sequence for folder in folders for sequence in _otb_sequences(folder)]
+    return Dataset("OTB", sequences, origin=1)
+
+
+def _otb_sequences(folder: Path) -> list[Sequence]:
+    """One for each target. A video with several numbers its annotation files, and some of those are empty."""
+    footage = Footage(folder / "img", first=_OTB_FIRST_IMAGES.get(folder.name))
+    numbered = [path for path in entries(folder, r"groundtruth_rect\.\d\.txt") if read_text(path).strip()]
+    if not numbered:
+        annotation = entry(folder, "groundtruth_rect.txt")
+        if annotation.exists() or footage.path.is_dir():
+            return [Sequence(folder.name, annotation, footage)]
+        return []
     sequences = []
-    for folder in subfolders(root):
-        footage = Footage(folder / "img", first=_OTB_FIRST_IMAGES.get(folder.name))
-        numbered = [path for path in entries(folder, r"groundtruth_rect\.\d\.txt") if read_text(path).strip()]
-        for path in numbered:
-            name = f"{folder.name}.{path.stem[-1]}" if len(numbered) > 1 else folder.name
-            sequences.append(Sequence(name, path, footage, aliases=(f"{folder.name}-{path.stem[-1]}",)))
-        boxes = entry(folder, "groundtruth_rect.txt")
-        if not numbered and (boxes.exists() or footage.path.is_dir()):
-            sequences.append(Sequence(folder.name, boxes, footage))
-    return Dataset("OTB", sequences, 1)
+    for annotation in numbered:
+        number = annotation.stem[-1]
+        name = f"{folder.name}.{number}" if len(numbered) > 1 else folder.name
+        sequences.append(Sequence(name, annotation, footage, aliases=(f"{folder.name}-{number}",)))
+    return sequences
 
 
 def tc128(root: Path) -> Dataset | None:
-    if not any(entries(folder, r".+_frames\.txt") for folder in subfolders(root)):
+    """A folder for each sequence, with `img`, NAME_gt.txt, and the range of its images in NAME_frames.txt."""
+    folders = subfolders(root)
+    if not any(entries(folder, r".+_frames\.txt") for folder in folders):
         return None
     sequences = []
-    for folder in subfolders(root):
-        boxes = entry(folder, f"{folder.name}_gt.txt")
-        if boxes.exists() or (folder / "img").is_dir():
-            first = np.nan_to_num(read_table(entry(folder, f"{folder.name}_frames.txt")).values.flat[0])
-            sequences.append(Sequence(folder.name, boxes, Footage(folder / "img", first=int(first))))
-    return Dataset("TC128", sequences, 1)
+    for folder in folders:
+        annotation = entry(folder, f"{folder.name}_gt.txt")
+        if annotation.exists() or (folder / "img").is_dir():
+            image_range = read_table(entry(folder, f"{folder.name}_frames.txt")).values
+            first = int(np.nan_to_num(image_range.flat[0]))
+            sequences.append(Sequence(folder.name, annotation, Footage(folder / "img", first=first)))
+    return Dataset("TC128", sequences, origin=1)
 
 
 def lasot(root: Path) -> Dataset | None:
     """Sequences by class or, as in the test-set download, all in one folder."""
-    folders = [path for parent in (root, *subfolders(root)) for path in entries(parent, r".+-\d+") if path.is_dir()]
+    parents = root, *subfolders(root)
+    folders = [path for parent in parents for path in entries(parent, r".+-\d+") if path.is_dir()]
     if not any((folder / "out_of_view.txt").exists() for folder in folders):
         return None
-    reader = partial(_without_absent, flag_files=("full_occlusion.txt", "out_of_view.txt"))
-    sequences = [Sequence(f.name, entry(f, "groundtruth.txt"), Footage(f / "img"), reader=reader) for f in folders]
-    return Dataset("LaSOT", sequences, 1)
+    reader = partial(_read_boxes_with_absences, flag_files=("full_occlusion.txt", "out_of_view.txt"))
+    sequences = [
+        Sequence(folder.name, entry(folder, "groundtruth.txt"), Footage(folder / "img"), reader=reader)
+        for folder in folders
+    ]
+    return Dataset("LaSOT", sequences, origin=1)
 
 
-def listed(root: Path) -> Dataset | None:
+def got10k_or_vot(root: Path) -> Dataset | None:
     """One split of GOT-10k, or one year of VOT: both name their sequences in list.txt."""
     if not (root / "list.txt").is_file():
         return None
     folders = [root / name for name in read_text(root / "list.txt").split()]
-    if any((f / "absence.label").exists() or (f.name.startswith("GOT-10k")) for f in folders):
-        name, reader = "GOT-10k", partial(_without_absent, flag_files=("absence.label",))
+    if any((folder / "absence.label").exists() or folder.name.startswith("GOT-10k") for folder in folders):
+        name = "GOT-10k"
+        reader = partial(_read_boxes_with_absences, flag_files=("absence.label",))
     else:
-        name, reader = "VOT", partial(read_boxes, corners=True)
-    sequences = [
-        Sequence(
-            f.name, entry(f, "groundtruth.txt"), Footage(f / "color" if (f / "color").is_dir() else f), None, reader
-        )
-        for f in folders
-    ]
-    return Dataset(name, sequences, 0)
+        name = "VOT"
+        reader = partial(read_boxes, corners=True)
+    sequences = []
+    for folder in folders:
+        footage = Footage(subfolder_or_self(folder, "color"))
+        sequences.append(Sequence(folder.name, entry(folder, "groundtruth.txt"), footage, reader=reader))
+    return Dataset(name, sequences, origin=0)
+
+
+def _read_boxes_with_absences(path: Path, flag_files: tuple[str, ...]) -> Floats:
+    """A box is NaN where one of these files beside it has a 1. The first is always kept, to start a tracker."""
+    boxes = read_boxes(path).copy()
+    for name in flag_files:
+        flags_path = path.with_name(name)
+        if not flags_path.exists():
+            continue
+        flags = read_table(flags_path).values.ravel()
+        if len(flags) != len(boxes):
+            raise InputError(f"{flags_path} holds {len(flags)} flags for {len(boxes)} boxes.")
+        boxes[1:][flags[1:] == 1] = np.nan
+    return boxes
 
 
 def nfs(root: Path) -> Dataset | None:
     """The 30 fps version where it is present, else the 240 fps one."""
-    for fps in (30, 240):
+    for fps in (_NFS_THINNED_FPS, _NFS_FULL_FPS):
         folders = [folder for folder in subfolders(root) if (folder / str(fps)).is_dir()]
-        if any((folder / f"{fps}/{folder.name}.txt").exists() for folder in folders):
-            return Dataset(f"NfS{fps}", [_nfs_sequence(folder / str(fps), fps) for folder in folders], 0)
+        sequences = [_nfs_sequence(folder, fps) for folder in folders]
+        if any(sequence.annotation.exists() for sequence in sequences):
+            return Dataset(f"NfS{fps}", sequences, origin=0)
     return None
+
+
+def _nfs_sequence(folder: Path, fps: int) -> Sequence:
+    version = folder / str(fps)
+    images = version / folder.name
+    reader = partial(_read_nfs_boxes, images=images, thinned=fps == _NFS_THINNED_FPS)
+    return Sequence(folder.name, version / f"{folder.name}.txt", Footage(images, fps), reader=reader)
+
+
+def _read_nfs_boxes(path: Path, images: Path, thinned: bool) -> Floats:
+    lines = [line for line in read_text(path).splitlines() if line.strip()]
+    rows = [line.replace(",", " ").split()[1:5] for line in lines]
+    try:
+        corners = np.array(rows, float).reshape(len(rows), 4)
+    except ValueError:
+        raise InputError(f"{path} must hold a box's corners in columns 2 to 5 of every row.") from None
+    image_count = len(entries(images, r".+\.jpg"))
+    if thinned and _has_full_rate_rows(path, len(rows), image_count):
+        corners = corners[::_NFS_THINNING]
+        if image_count and len(corners) == image_count + 1:
+            corners = corners[:image_count]
+    top_left = corners[:, :2]
+    return np.hstack([top_left, corners[:, 2:] - top_left])
+
+
+def _has_full_rate_rows(path: Path, row_count: int, image_count: int) -> bool:
+    """Most 30 fps files hold the 240 fps rows. The images show it or, without them, the 240 fps file does."""
+    if image_count:
+        return row_count > _NFS_MOST_ROWS_PER_IMAGE * image_count
+    full_rate_file = path.parent.with_name(str(_NFS_FULL_FPS)) / path.name
+    return full_rate_file.exists() and read_text(full_rate_file) == read_text(path)
 
 
 def clips(root: Path) -> Dataset | None:
@@ -87,44 +161,19 @@ def clips(root: Path) -> Dataset | None:
         return None
     sequences = []
     for folder in folders:
-        boxes, videos = entry(folder, "groundtruth.txt"), entries(folder, _VIDEO)
-        videos = [path for path in videos if path.stem.lower() == "video"] or videos
-        if len(videos) > 1:
-            raise InputError(f"{folder} holds several videos. Name the annotated one video{videos[0].suffix}.")
-        images = folder / "img" if (folder / "img").is_dir() else folder
-        if boxes.exists() or videos:
-            sequences.append(Sequence(folder.name, boxes, Footage(videos[0] if videos else images)))
-    return Dataset(root.name, sequences, 0)
+        annotation = entry(folder, "groundtruth.txt")
+        video = _clip_video(folder)
+        if annotation.exists() or video:
+            footage = Footage(video or subfolder_or_self(folder, "img"))
+            sequences.append(Sequence(folder.name, annotation, footage))
+    return Dataset(root.name, sequences, origin=0)
 
 
-def _without_absent(path: Path, flag_files: tuple[str, ...]) -> Floats:
-    boxes = read_boxes(path).copy()
-    for flags_path in (path.with_name(name) for name in flag_files):
-        if flags_path.exists():
-            flags = read_table(flags_path).values.ravel()
-            if len(flags) != len(boxes):
-                raise InputError(f"{flags_path} holds {len(flags)} flags for {len(boxes)} boxes.")
-            boxes[1:][flags[1:] == 1] = np.nan
-    return boxes
-
-
-def _nfs_sequence(folder: Path, fps: int) -> Sequence:
-    name = folder.parent.name
-    reader = partial(_nfs_boxes, images=folder / name, thinned=fps == 30)
-    return Sequence(name, folder / f"{name}.txt", Footage(folder / name, fps), reader=reader)
-
-
-def _nfs_boxes(path: Path, images: Path, thinned: bool) -> Floats:
-    rows = [line.replace(",", " ").split()[1:5] for line in read_text(path).splitlines() if line.strip()]
-    try:
-        corners = np.array(rows, float).reshape(len(rows), 4)
-    except ValueError:
-        raise InputError(f"{path} must hold a box's corners in columns 2 to 5 of every row.") from None
-    frames, fast_copy = len(entries(images, r".+\.jpg")), path.parent.with_name("240") / path.name
-    # Most 30 fps files hold the 240 fps rows. The images show it or, without them, the other file does.
-    if thinned and (
-        len(rows) > 4 * frames if frames else fast_copy.exists() and read_text(fast_copy) == read_text(path)
-    ):
-        corners = corners[::8]
-        corners = corners[:frames] if len(corners) == frames + 1 and frames else corners
-    return np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])
+def _clip_video(folder: Path) -> Path | None:
+    """The video that is called "video", or else the only one."""
+    videos = entries(folder, _VIDEO_NAME)
+    if called_video := [path for path in videos if path.stem.lower() == "video"]:
+        videos = called_video
+    if len(videos) > 1:
+        raise InputError(f"{folder} holds several videos. Name the annotated one video{videos[0].suffix}.")
+    return videos[0] if videos else None

@@ -7,15 +7,25 @@ from pathlib import Path
 
 from aerotrack.core.errors import InputError
 from aerotrack.datasets import aerial, general
-from aerotrack.datasets.model import Dataset, Sequence, entries, subfolders
+from aerotrack.datasets.model import Dataset, Sequence, entries, subfolder_or_self, subfolders
 from aerotrack.datasets.uav123 import uav123
 from aerotrack.io.outputs import PathLike
 
 # The more particular layouts come first.
 _LAYOUTS = (
-    uav123, general.tc128, general.listed, general.nfs, aerial.uavdt, aerial.visdrone, aerial.dtb70, general.otb,
-    general.lasot, general.clips,
-)  # fmt: skip
+    uav123,
+    general.tc128,
+    general.got10k_or_vot,
+    general.nfs,
+    aerial.uavdt,
+    aerial.visdrone,
+    aerial.dtb70,
+    general.otb,
+    general.lasot,
+    general.clips,
+)
+# Unpacking an archive often adds a folder or two, so this many levels are tried.
+_MOST_LEVELS = 3
 
 
 def open_dataset(
@@ -26,24 +36,36 @@ def open_dataset(
     if annotations is not None:
         dataset = _reannotated(dataset, Path(annotations))
     dataset = dataset.select(sequences)
-    missing = [sequence for sequence in dataset.sequences if not sequence.annotation.is_file()]
-    if missing or not dataset.sequences:
-        names = listing(sequence.name for sequence in missing) or "any sequence"
-        where = f" (looked for {missing[0].annotation})" if missing else f" in {folder}"
-        raise InputError(f"{dataset.name} has no annotations for {names}{where}. --annotations names another folder.")
+    _check_annotated(dataset, folder)
     return dataset
 
 
 def listing(items: Iterable[str], separator: str = ", ", most: int = 12) -> str:
+    """Join items for a message. Those beyond the first `most` are only counted."""
     items = list(items)
-    return separator.join(items[:most] + [f"and {len(items) - most} more"] * (len(items) > most))
+    shown = items[:most]
+    if len(items) > most:
+        shown.append(f"and {len(items) - most} more")
+    return separator.join(shown)
+
+
+def _check_annotated(dataset: Dataset, folder: PathLike) -> None:
+    missing = [sequence for sequence in dataset.sequences if not sequence.annotation.is_file()]
+    if missing:
+        names = listing(sequence.name for sequence in missing)
+        lacking = f"{names} (looked for {missing[0].annotation})"
+    elif not dataset.sequences:
+        lacking = f"any sequence in {folder}"
+    else:
+        return
+    raise InputError(f"{dataset.name} has no annotations for {lacking}. --annotations names another folder.")
 
 
 def _recognise(folder: Path) -> Dataset:
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}.")
     root = folder.resolve()
-    for _ in range(3):  # Unpacking an archive often adds a folder or two.
+    for _ in range(_MOST_LEVELS):
         for layout in _LAYOUTS:
             if dataset := layout(root):
                 return dataset
@@ -57,16 +79,27 @@ def _recognise(folder: Path) -> Dataset:
 
 
 def _reannotated(dataset: Dataset, folder: Path) -> Dataset:
-    folder = (folder / "anno" if (folder / "anno").is_dir() else folder).resolve()
-    files = {re.sub("_gt$", "", path.stem.casefold()): path for path in entries(folder, r".+\.txt")}
-    files |= {inner.name.casefold(): path for inner in subfolders(folder) for path in entries(inner, r"groundtruth.*")}
-    flags = {re.sub("_attr?$", "", path.stem.casefold()): path for path in entries(folder / "att", r".+\.txt")}
-    if not any(sequence.name.casefold() in files for sequence in dataset.sequences):
+    """The data set with the boxes and attributes in this folder, for the sequences that it has them for."""
+    folder = subfolder_or_self(folder, "anno").resolve()
+    box_files = _files_by_sequence(folder, ending="_gt$")
+    for inner in subfolders(folder):
+        for path in entries(inner, r"groundtruth.*"):
+            box_files[inner.name.casefold()] = path
+    attribute_files = _files_by_sequence(folder / "att", ending="_attr?$")
+    if not any(sequence.name.casefold() in box_files for sequence in dataset.sequences):
         raise InputError(f"{folder} holds no annotations for a sequence of {dataset.name}.")
 
     def reannotated(sequence: Sequence) -> Sequence:
         key = sequence.name.casefold()
-        boxes, attributes = files.get(key, sequence.annotation), flags.get(key, sequence.attribute_file)
-        return replace(sequence, annotation=boxes, attribute_file=attributes)
+        return replace(
+            sequence,
+            annotation=box_files.get(key, sequence.annotation),
+            attribute_file=attribute_files.get(key, sequence.attribute_file),
+        )
 
     return replace(dataset, sequences=[reannotated(sequence) for sequence in dataset.sequences])
+
+
+def _files_by_sequence(folder: Path, ending: str) -> dict[str, Path]:
+    """A folder's text files by their case-folded stem, less an ending that matches this pattern."""
+    return {re.sub(ending, "", path.stem.casefold()): path for path in entries(folder, r".+\.txt")}
