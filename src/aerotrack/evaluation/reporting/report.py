@@ -2,9 +2,9 @@
 
 import base64
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import jinja2
 
@@ -15,6 +15,29 @@ from aerotrack.evaluation.reporting.strips import strips
 from aerotrack.evaluation.stored_run import Standings, score_run
 from aerotrack.io.outputs import PathLike, check_output_folder, write_atomically, writing
 
+_PNG_DOTS_PER_INCH = 130
+# A wider figure takes a whole row of the page.
+_WIDEST_NARROW_INCHES = 8
+
+
+class _EmbeddedPlot(NamedTuple):
+    """A figure, as the page shows it."""
+
+    name: str
+    data: str
+    """The PNG file, in Base64."""
+    wide: bool
+
+
+class _Section(NamedTuple):
+    """The part of the page for one data set."""
+
+    standings: Standings
+    summaries: Sequence[tables.Table] = ()
+    details: Sequence[tables.Table] = ()
+    plots: Sequence[_EmbeddedPlot] = ()
+    strips: Sequence[_EmbeddedPlot] = ()
+
 
 def report(
     run: PathLike,
@@ -24,47 +47,97 @@ def report(
     protocol: str = "official",
     overwrite: bool = False,
 ) -> Path:
-    """Write the report into `output` (by default RUN/report), and return the page's path.
+    """Write the report of a benchmark run, as ``aerotrack report`` does.
 
-    `others` are results folders to show beside the run's own.
+    The page has precision, success and calibration plots, tables and plots by attribute, accuracy against speed, and
+    film strips of the worst failures. Beside it, a folder for each data set holds the figures as PDF and PNG, and the
+    tables as CSV, Markdown and LaTeX.
+
+    Parameters
+    ----------
+    run : path
+        The `output` folder of `aerotrack.bench`. The data sets' annotations must still be where they were. Their
+        images are needed only for the film strips.
+    others : iterable of path, optional
+        Folders of results from elsewhere, to show beside the run's own. Each joins the data sets that it is
+        complete for.
+    output : path, optional
+        The folder to write into. By default it is ``report`` in the run's folder.
+    protocol : {"official", "got10k", "pysot"}, optional
+        Whose scoring rules to follow.
+    overwrite : bool, optional
+        Whether to write into a folder that already holds files.
+
+    Returns
+    -------
+    Path
+        The page, ``index.html``. A tracker whose results are incomplete is named there, and not scored.
+
+    Raises
+    ------
+    AerotrackError
+        If `run` is not a benchmark run, the protocol is unknown, no tracker has complete results, one of `others`
+        is complete for no data set, or the output folder cannot be written, or holds files without `overwrite`.
+
+    Examples
+    --------
+    >>> outcome = aerotrack.bench("UAV123/", trackers=["dartcf"], output="run")
+    >>> page = aerotrack.report("run", others=["published/AutoTrack"])
     """
     folder = Path(output) if output else Path(run, "report")
-    everything = score_run(Path(run), protocol, [Path(other) for other in others])
-    if not any(standings.scores for standings in everything):
-        causes = (cause for standings in everything for cause in standings.unscored)
+    all_standings = score_run(Path(run), protocol, [Path(other) for other in others])
+    if not any(standings.scores for standings in all_standings):
+        causes = [cause for standings in all_standings for cause in standings.unscored]
         raise InputError("\n".join([f"No tracker in {run} has complete results.", *causes]))
     check_output_folder(folder, overwrite)
     with figures.style(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # A name may use letters that the font lacks.
-        sections = [_section(standings, folder) for standings in everything]
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("aerotrack.evaluation.reporting", "."), autoescape=True
+        sections = [_write_section(standings, folder) for standings in all_standings]
+    page = folder / "index.html"
+    write_atomically(page, _render_page(Path(run).resolve().name, sections))
+    return page
+
+
+def _render_page(run_name: str, sections: list[_Section]) -> str:
+    loader = jinja2.PackageLoader("aerotrack.evaluation.reporting", ".")
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    return environment.get_template("report.html").render(name=run_name, sections=sections)
+
+
+def _write_section(standings: Standings, report_folder: Path) -> _Section:
+    """Write one data set's tables and figures as files, and return them for the page."""
+    scores = standings.scores
+    if not scores:
+        return _Section(standings)
+    folder = report_folder / file_name(standings.dataset.name)
+    summaries = [tables.overall(scores), *tables.long_term(scores), *tables.latency(scores)]
+    details = [*tables.by_attribute(scores), *tables.by_sequence(scores)]
+    for table in summaries + details:
+        _write_table(table, folder)
+    return _Section(
+        standings,
+        summaries,
+        details,
+        plots=[_write_plot(plot, folder) for plot in figures.plots(standings)],
+        strips=[_write_plot(plot, folder) for plot in strips(standings)],
     )
-    page = environment.get_template("report.html").render(name=Path(run).resolve().name, sections=sections)
-    write_atomically(folder / "index.html", page)
-    return folder / "index.html"
 
 
-def _section(standings: Standings, folder: Path) -> dict[str, Any]:
-    section: dict[str, Any] = {"standings": standings}
-    if scores := standings.scores:
-        folder = folder / file_name(standings.dataset.name)
-        summaries = [tables.overall(scores), *tables.long_term(scores), *tables.latency(scores)]
-        details = [*tables.by_attribute(scores), *tables.by_sequence(scores)]
-        for table in summaries + details:
-            for suffix, text in (("csv", table.as_csv()), ("md", table.as_markdown()), ("tex", table.as_latex())):
-                write_atomically(folder / f"{table.key}.{suffix}", text)
-        section |= {"summaries": summaries, "details": details}
-        section["plots"] = [_saved(plot, folder) for plot in figures.plots(standings)]
-        section["strips"] = [_saved(plot, folder) for plot in strips(standings)]
-    return section
+def _write_table(table: tables.Table, folder: Path) -> None:
+    write_atomically(folder / f"{table.key}.csv", table.as_csv())
+    write_atomically(folder / f"{table.key}.md", table.as_markdown())
+    write_atomically(folder / f"{table.key}.tex", table.as_latex())
 
 
-def _saved(plot: figures.Plot, folder: Path) -> dict[str, Any]:
+def _write_plot(plot: figures.Plot, folder: Path) -> _EmbeddedPlot:
     name = file_name(plot.key.replace(" ", "-").lower())
+    png = folder / f"{name}.png"
     with writing(folder / name):
-        plot.figure.savefig(folder / f"{name}.png", dpi=130)
+        plot.figure.savefig(png, dpi=_PNG_DOTS_PER_INCH)
         plot.figure.set_layout_engine("none")  # The layout is settled.
         plot.figure.savefig(folder / f"{name}.pdf")
-    data = base64.b64encode((folder / f"{name}.png").read_bytes()).decode()
-    return {"name": plot.key, "data": data, "wide": plot.figure.get_figwidth() > 8}
+    return _EmbeddedPlot(
+        name=plot.key,
+        data=base64.b64encode(png.read_bytes()).decode(),
+        wide=plot.figure.get_figwidth() > _WIDEST_NARROW_INCHES,
+    )

@@ -15,9 +15,10 @@ from aerotrack.io.outputs import as_spreadsheet_text
 
 
 class Table(NamedTuple):
-    """The header and the first column may hold users' text. The other cells are ours."""
+    """Rows of text. The header and the first column may hold users' text, so each format escapes them."""
 
     key: str
+    """The stem of its files' names."""
     subject: str
     protocol: str
     header: list[str]
@@ -30,31 +31,32 @@ class Table(NamedTuple):
     def as_csv(self) -> str:
         text = io.StringIO()
         header, rows = self._escaped(as_spreadsheet_text)
-        csv.writer(text).writerows([[*header, "Protocol"], *([*row, self.protocol] for row in rows)])
+        writer = csv.writer(text)
+        writer.writerow([*header, "Protocol"])
+        writer.writerows([*row, self.protocol] for row in rows)
         return text.getvalue()
 
     def as_markdown(self) -> str:
         header, rows = self._escaped(_markdown_text)
-        return f"{_markdown_text(self.title)}\n\n{tabulate(rows, header, 'github', disable_numparse=True)}\n"
+        body = tabulate(rows, header, "github", disable_numparse=True)
+        return f"{_markdown_text(self.title)}\n\n{body}\n"
 
     def as_latex(self) -> str:
-        # A row that began with [ or * would be read as an argument of the \\ before it.
-        header, rows = self._escaped(_one_line)
+        header, rows = self._escaped(_one_line)  # tabulate escapes LaTeX's special characters.
         body = tabulate(rows, header, "latex_booktabs", disable_numparse=True)
-        return f"% {_one_line(self.title)}\n" + re.sub(r"(?m)^ *([\[*])", r" {\1}", body) + "\n"
+        # A row that began with [ or * would be read as an argument of the \\ before it.
+        body = re.sub(r"(?m)^ *([\[*])", r" {\1}", body)
+        return f"% {_one_line(self.title)}\n{body}\n"
 
     def _escaped(self, escape: Callable[[str], str]) -> tuple[list[str], list[list[str]]]:
-        return [escape(name) for name in self.header], [[escape(name), *cells] for name, *cells in self.rows]
+        header = [escape(name) for name in self.header]
+        rows = [[escape(name), *cells] for name, *cells in self.rows]
+        return header, rows
 
 
 def overall(scores: list[Score]) -> Table:
-    best, rows = leader(scores), []
-    for score in ranked(scores):
-        lead = ["", ""] if score is best else [f"{score.auc - best.auc:+.3f}", _interval(score.lead_over(best), "+")]
-        curves = score.curves
-        others = (f"{value:.3f}" for value in (curves.precision, curves.normalised_precision, curves.success))
-        fps = f"{score.speed.fps:.0f}" if score.speed else ""
-        rows.append([score.tracker, f"{score.auc:.3f}", _interval(score.auc_interval), *lead, *others, fps])
+    """A row for each tracker, best first, with its gap to the best."""
+    best = leader(scores)
     header = [
         "Tracker",
         "AUC",
@@ -66,60 +68,93 @@ def overall(scores: list[Score]) -> Table:
         "Success",
         "fps",
     ]
-    return Table("overall", *_heading("Overall", best), header, rows)
+    rows = [_overall_row(score, best) for score in ranked(scores)]
+    return Table("overall", f"Overall on {best.dataset.name}", best.protocol, header, rows)
+
+
+def _overall_row(score: Score, best: Score) -> list[str]:
+    gap = ""
+    gap_interval = ""
+    if score is not best:
+        gap = f"{score.auc - best.auc:+.3f}"
+        gap_interval = _interval(score.lead_over(best), sign="+")
+    return [
+        score.tracker,
+        _measure(score.auc),
+        _interval(score.auc_interval),
+        gap,
+        gap_interval,
+        _measure(score.curves.precision),
+        _measure(score.curves.normalised_precision),
+        _measure(score.curves.success),
+        f"{score.speed.fps:.0f}" if score.speed else "",
+    ]
 
 
 def by_attribute(scores: list[Score]) -> list[Table]:
-    return _breakdown("attribute", scores, lambda score: score.by_attribute) if scores[0].by_attribute else []
+    """AUC and precision for each attribute. There are no tables if the data set has no attributes."""
+    if not scores[0].by_attribute:
+        return []
+    return _breakdown("attribute", scores, lambda score: score.by_attribute)
 
 
 def by_sequence(scores: list[Score]) -> list[Table]:
+    """AUC and precision for each sequence."""
     return _breakdown("sequence", scores, lambda score: score.by_sequence)
 
 
 def long_term(scores: list[Score]) -> list[Table]:
-    rows = [
-        [score.tracker, *("" if value is None else f"{value:.3f}" for value in score.long_term)]
-        for score in ranked(scores)
-        if score.long_term
-    ]
+    """One table of the trackers that give a confidence, or none if no tracker does."""
+    rows = [[score.tracker, *map(_measure, score.long_term)] for score in ranked(scores) if score.long_term]
+    if not rows:
+        return []
     header = ["Tracker", "Precision", "Recall", "F-score", "Threshold", "Absent called lost", "Tracked called lost"]
-    return [Table("long-term", *_heading("Long-term measures", scores[0], "VOT-LT"), header, rows)] if rows else []
+    return [Table("long-term", f"Long-term measures on {scores[0].dataset.name}", "VOT-LT", header, rows)]
 
 
 def latency(scores: list[Score]) -> list[Table]:
-    rows = [
-        [score.tracker, f"{score.speed.fps:.0f}", *(f"{value:.2f}" for value in score.speed.latency_ms.values())]
-        for score in ranked(scores)
-        if score.speed and score.speed.latency_ms
-    ]
+    """One table of the trackers that have a time for each frame, or none if no tracker has."""
+    rows = []
+    for score in ranked(scores):
+        if score.speed and score.speed.latency_ms:
+            percentiles = [f"{milliseconds:.2f}" for milliseconds in score.speed.latency_ms.values()]
+            rows.append([score.tracker, f"{score.speed.fps:.0f}", *percentiles])
+    if not rows:
+        return []
     header = ["Tracker", "fps", "Median ms", "90th percentile ms", "99th percentile ms"]
-    return [Table("speed", *_heading("Speed of update", scores[0]), header, rows)] if rows else []
+    return [Table("speed", f"Speed of update on {scores[0].dataset.name}", scores[0].protocol, header, rows)]
 
 
 def ranked(scores: list[Score]) -> list[Score]:
+    """By AUC, best first."""
     return sorted(scores, key=lambda score: -score.auc)
 
 
-def _heading(subject: str, score: Score, protocol: str | None = None) -> tuple[str, str]:
-    return f"{subject} on {score.dataset.name}", protocol or score.protocol
-
-
-def _breakdown(kind: str, scores: list[Score], groups: Callable[[Score], Mapping[str, Curves]]) -> list[Table]:
+def _breakdown(kind: str, scores: list[Score], groups_of: Callable[[Score], Mapping[str, Curves]]) -> list[Table]:
+    """A table of AUC and one of precision, each with a column for a tracker and a row for a group of this kind."""
     scores = ranked(scores)
-    return [
-        Table(
-            f"{measure}-by-{kind}",
-            *_heading(f"{title} by {kind}", scores[0]),
-            [kind.capitalize(), *(score.tracker for score in scores)],
-            [[name, *(f"{getattr(groups(s)[name], measure):.3f}" for s in scores)] for name in groups(scores[0])],
-        )
-        for measure, title in (("auc", "AUC"), ("precision", "Precision"))
-    ]
+    best = scores[0]
+    header = [kind.capitalize(), *(score.tracker for score in scores)]
+    tables = []
+    for measure, title in (("auc", "AUC"), ("precision", "Precision")):
+        rows = []
+        for group in groups_of(best):
+            values = [getattr(groups_of(score)[group], measure) for score in scores]
+            rows.append([group, *map(_measure, values)])
+        subject = f"{title} by {kind} on {best.dataset.name}"
+        tables.append(Table(f"{measure}-by-{kind}", subject, best.protocol, header, rows))
+    return tables
+
+
+def _measure(value: float | None) -> str:
+    return "" if value is None else f"{value:.3f}"
 
 
 def _interval(bounds: Pair | None, sign: str = "") -> str:
-    return f"[{bounds[0]:{sign}.3f}, {bounds[1]:{sign}.3f}]" if bounds else ""
+    if bounds is None:
+        return ""
+    low, high = bounds
+    return f"[{low:{sign}.3f}, {high:{sign}.3f}]"
 
 
 def _one_line(text: str) -> str:
@@ -127,4 +162,5 @@ def _one_line(text: str) -> str:
 
 
 def _markdown_text(text: str) -> str:
+    """Escape what Markdown would read as markup. An underscore within a word is not."""
     return re.sub(r"([\\`*\[\]<>|&~$]|(?<!\w)_|_(?!\w))", r"\\\1", _one_line(text))
