@@ -1,6 +1,7 @@
 """A sequence's frames, checked against its boxes."""
 
 import re
+from pathlib import Path
 
 from aerotrack.core.errors import InputError
 from aerotrack.datasets.model import Sequence
@@ -10,21 +11,35 @@ from aerotrack.io.sources.video import VideoFile
 
 
 def open_footage(sequence: Sequence) -> Recording:
-    """Decodes on one thread, so that a job takes one core. A single box means that the rest are withheld."""
-    footage, count = sequence.footage, len(sequence.truth)
+    """Open a sequence's video or images. A video is decoded on one thread, so that a job takes one core."""
+    footage = sequence.footage
+    box_count = len(sequence.truth)
     if footage.path.is_file():
         return VideoFile(footage.path, threads=1)
     if not footage.path.is_dir():
         raise InputError(f"there are no images at {footage.path}")
     files = list_frames(footage.path)
-    numbers = [int((re.findall(r"\d+", path.stem) or [0])[-1]) for path in files]
-    if footage.first is not None or (1 < count != len(files)):
-        first = numbers[0] if footage.first is None else footage.first
-        by_number = dict(zip(numbers, files, strict=True))
-        missing = next((number for number in range(first, first + count) if number not in by_number), None)
-        if missing is not None:
-            raise InputError(f"image {missing} is missing from {footage.path} ({len(files)} images, {count} boxes)")
-        if footage.first is None:
-            raise InputError(f"{footage.path} holds {len(files)} images for {count} boxes")
-        files = [by_number[number] for number in range(first, first + count)]
+    if footage.first is not None:
+        return FrameFiles(_consecutive_images(footage.path, files, footage.first, box_count), footage.fps)
+    # A single box means that the rest are withheld.
+    if box_count > 1 and box_count != len(files):
+        # If an image is missing, this raises the error that names it.
+        _consecutive_images(footage.path, files, _image_number(files[0]), box_count)
+        raise InputError(f"{footage.path} holds {len(files)} images for {box_count} boxes")
     return FrameFiles(files, footage.fps)
+
+
+def _consecutive_images(folder: Path, files: list[Path], first: int, box_count: int) -> list[Path]:
+    """An image for each box, from the one numbered `first`."""
+    by_number = {_image_number(path): path for path in files}
+    numbers = range(first, first + box_count)
+    for number in numbers:
+        if number not in by_number:
+            raise InputError(f"image {number} is missing from {folder} ({len(files)} images, {box_count} boxes)")
+    return [by_number[number] for number in numbers]
+
+
+def _image_number(path: Path) -> int:
+    """The last number in the file's name, or 0 if it has none."""
+    numbers = re.findall(r"\d+", path.stem)
+    return int(numbers[-1]) if numbers else 0

@@ -3,26 +3,33 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from aerotrack.core.arrays import Floats
+from aerotrack.core.arrays import Flags, Floats, Indices
 from aerotrack.core.boxes import overlap
 
-_THRESHOLDS = 101
 ON_TARGET = 0.2
 """Confidence is the chance of an overlap above this."""
 
+_WELL_TRACKED = 0.5  # Above this overlap, to call the target lost is a false alarm.
+_THRESHOLD_COUNT = 101  # The confidence thresholds that are tried: one at each percentile.
+_CONFIDENCE_BINS = 10  # Of equal width, from 0 to 1.
+_SMALLEST_DIVISOR = 1e-12  # It makes the F-score 0 where precision and recall both are.
+
 
 class Judged(NamedTuple):
-    """One run's frames after the first."""
+    """One run's frames after the first. Each array has a value for each frame."""
 
     overlap: Floats
-    present: NDArray[np.bool_]
+    """With the true box, or 0 where the target is absent."""
+    present: Flags
     confidence: Floats
-    lost: NDArray[np.bool_] | None
+    lost: Flags | None
+    """Where the tracker said that it had lost the target, if its results tell."""
 
 
 class LongTerm(NamedTuple):
+    """VOT's long-term measures at the best confidence threshold, and how often the tracker said that it was lost."""
+
     precision: float
     recall: float
     f_score: float
@@ -34,10 +41,21 @@ class LongTerm(NamedTuple):
 
 
 def judge(boxes: Floats, truth: Floats, confidence: Floats) -> Judged:
-    present = (truth[1:, 2:] > 0).all(axis=1)
-    overlaps = np.where(present, np.nan_to_num(overlap(boxes[1:], truth[1:])), 0)
-    lost = confidence[1:, 1] == 1 if confidence.shape[1] > 1 else None
-    return Judged(overlaps, np.asarray(present), np.nan_to_num(confidence[1:, 0]), lost)
+    """Compare a run with the truth.
+
+    The boxes are shaped (frames, 4). The columns of `confidence` are the confidence and, if known, 1 where lost.
+    """
+    present = np.asarray((truth[1:, 2:] > 0).all(axis=1))
+    overlaps = np.nan_to_num(overlap(boxes[1:], truth[1:]))
+    lost = None
+    if confidence.shape[1] > 1:
+        lost = confidence[1:, 1] == 1
+    return Judged(
+        overlap=np.where(present, overlaps, 0),
+        present=present,
+        confidence=np.nan_to_num(confidence[1:, 0]),
+        lost=lost,
+    )
 
 
 def long_term(runs: list[Judged]) -> LongTerm:
@@ -46,35 +64,52 @@ def long_term(runs: list[Judged]) -> LongTerm:
     Precision is the mean overlap of the frames at or above the threshold. Recall is their summed overlap
     over the number of frames in which the target is present.
     """
-    thresholds = np.unique(
-        np.quantile(np.concatenate([run.confidence for run in runs]), np.linspace(0, 1, _THRESHOLDS))
-    )
+    confidence = np.concatenate([run.confidence for run in runs])
+    thresholds = np.unique(np.quantile(confidence, np.linspace(0, 1, _THRESHOLD_COUNT)))
     precision, recall = np.mean([_precision_and_recall(run, thresholds) for run in runs], axis=0)
-    f_score = 2 * precision * recall / np.maximum(precision + recall, 1e-12)
+    f_score = 2 * precision * recall / np.maximum(precision + recall, _SMALLEST_DIVISOR)
     best = f_score.argmax()
-    flagged = [(run.lost[~run.present], run.lost[run.overlap > 0.5]) for run in runs if run.lost is not None]
-    absent, tracked = (_share([pair[kind] for pair in flagged]) for kind in range(2))
+
+    lost_while_absent = [run.lost[~run.present] for run in runs if run.lost is not None]
+    lost_while_tracked = [run.lost[run.overlap > _WELL_TRACKED] for run in runs if run.lost is not None]
     return LongTerm(
-        float(precision[best]), float(recall[best]), float(f_score[best]), float(thresholds[best]), absent, tracked
+        precision=float(precision[best]),
+        recall=float(recall[best]),
+        f_score=float(f_score[best]),
+        threshold=float(thresholds[best]),
+        absent_flagged=_share_flagged(lost_while_absent),
+        tracked_flagged=_share_flagged(lost_while_tracked),
     )
 
 
-def calibration(runs: list[Judged]) -> tuple[Floats, Floats, NDArray[np.intp]]:
+def calibration(runs: list[Judged]) -> tuple[Floats, Floats, Indices]:
     """For each tenth of confidence that occurs: its mean, the share of frames on the target, and their number."""
     confidence = np.concatenate([run.confidence for run in runs])
     on_target = np.concatenate([run.overlap for run in runs]) > ON_TARGET
-    tenths = np.clip(confidence * 10, 0, 9).astype(int)
-    frames, stated, true = (np.bincount(tenths, weights) for weights in (None, confidence, on_target))
-    return stated[frames > 0] / frames[frames > 0], true[frames > 0] / frames[frames > 0], frames[frames > 0]
+    bins = np.clip(confidence * _CONFIDENCE_BINS, 0, _CONFIDENCE_BINS - 1).astype(int)
+    counts = np.bincount(bins)
+    occurring = counts > 0
+    frames = counts[occurring]
+    mean_confidence = np.bincount(bins, weights=confidence)[occurring] / frames
+    share_on_target = np.bincount(bins, weights=on_target)[occurring] / frames
+    return mean_confidence, share_on_target, frames
 
 
 def _precision_and_recall(run: Judged, thresholds: Floats) -> tuple[Floats, Floats]:
-    order = np.argsort(-run.confidence)
-    reported = np.searchsorted(-run.confidence[order], -thresholds, side="right")
-    summed = np.concatenate([[0], np.cumsum(run.overlap[order])])[reported]
-    return np.where(reported, summed / np.maximum(reported, 1), 1), summed / max(run.present.sum(), 1)
+    """At each threshold. Precision is 1 where no frame reaches it."""
+    most_confident_first = np.argsort(-run.confidence)
+    frames_reported = np.searchsorted(-run.confidence[most_confident_first], -thresholds, side="right")
+    running_overlap = np.concatenate([[0], np.cumsum(run.overlap[most_confident_first])])
+    summed_overlap = running_overlap[frames_reported]
+    precision = np.where(frames_reported > 0, summed_overlap / np.maximum(frames_reported, 1), 1)
+    recall = summed_overlap / max(run.present.sum(), 1)
+    return precision, recall
 
 
-def _share(flags: list[NDArray[np.bool_]]) -> float | None:
-    frames = sum(map(len, flags))
-    return float(sum(map(np.sum, flags)) / frames) if frames else None
+def _share_flagged(flags_by_run: list[Flags]) -> float | None:
+    """Over the frames of all runs together. None if there are no frames."""
+    frames = sum(len(flags) for flags in flags_by_run)
+    if frames == 0:
+        return None
+    flagged = sum(np.count_nonzero(flags) for flags in flags_by_run)
+    return float(flagged / frames)

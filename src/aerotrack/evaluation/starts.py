@@ -7,13 +7,16 @@ import numpy as np
 from aerotrack.core.boxes import Box
 
 JITTER = 0.03
+"""The most that a box is moved or resized, as a share of its side."""
 
 
 def jittered(box: Box, sequence: str, start: int) -> Box:
     """Start 0 is the box itself. The others move and resize it by up to 3%, the same way for every tracker."""
     if start == 0:
         return box
-    random = np.random.default_rng([zlib.crc32(sequence.encode(errors="replace")), start])
-    dx, dy, dw, dh = random.uniform(-JITTER, JITTER, 4).tolist()
-    centre = box.x + box.w * (0.5 + dx), box.y + box.h * (0.5 + dy)
-    return Box.around(centre, (box.w * (1 + dw), box.h * (1 + dh)))
+    sequence_seed = zlib.crc32(sequence.encode(errors="replace"))
+    random = np.random.default_rng([sequence_seed, start])
+    shift_x, shift_y, growth_w, growth_h = random.uniform(-JITTER, JITTER, 4).tolist()
+    centre = box.x + box.w * (0.5 + shift_x), box.y + box.h * (0.5 + shift_y)
+    size = box.w * (1 + growth_w), box.h * (1 + growth_h)
+    return Box.around(centre, size)

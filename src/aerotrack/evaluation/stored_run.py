@@ -6,7 +6,7 @@ from pathlib import Path
 from aerotrack.core.errors import InputError
 from aerotrack.datasets.model import Dataset
 from aerotrack.evaluation.experiments import Variant
-from aerotrack.evaluation.manifest import file_name, read_manifest
+from aerotrack.evaluation.manifest import Benchmark, file_name, read_manifest
 from aerotrack.evaluation.results_folder import start_folders
 from aerotrack.evaluation.scoring import Score, checked_protocol, folder_names, score_folders
 from aerotrack.io.receipts import check_one_configuration
@@ -25,32 +25,42 @@ class Standings:
 
 
 def score_run(run: Path, protocol: str, others: list[Path]) -> list[Standings]:
-    """`others` are results folders from elsewhere. Each joins the data sets that it is complete for."""
-    protocol, everything = checked_protocol(protocol), []
-    for name, benchmark in read_manifest(run).benchmarks.items():
-        standings = Standings(benchmark.open())
-        for contender in benchmark.contenders.values():
-            label = contender.variant.label
-            folders = [run / file_name(name) / contender.folder(start) for start in contender.start_numbers]
-            standings.variants[label] = contender.variant
-            try:
-                check_one_configuration(folders, benchmark.sequences, contender.digest)
-                standings.scores.append(score_folders(label, standings.dataset, folders, protocol))
-            except InputError as error:
-                standings.unscored.append(f"{label} is not scored. {error}")
-        everything.append(standings)
-    taken = {label for standings in everything for label in standings.variants}
-    for label, folder in zip(folder_names(others, taken), others, strict=True):
-        _add_other(everything, label, start_folders(folder), protocol)
-    return everything
+    """Score a run's trackers on each of its data sets.
+
+    `others` are results folders from elsewhere. Each joins the data sets that it is complete for.
+    """
+    protocol = checked_protocol(protocol)
+    benchmarks = read_manifest(run).benchmarks
+    all_standings = [
+        _score_benchmark(run / file_name(name), benchmark, protocol) for name, benchmark in benchmarks.items()
+    ]
+    taken_labels = {label for standings in all_standings for label in standings.variants}
+    for label, folder in zip(folder_names(others, taken_labels), others, strict=True):
+        _add_other(all_standings, label, start_folders(folder), protocol)
+    return all_standings
 
 
-def _add_other(everything: list[Standings], label: str, folders: list[Path], protocol: str) -> None:
+def _score_benchmark(folder: Path, benchmark: Benchmark, protocol: str) -> Standings:
+    standings = Standings(benchmark.open())
+    for contender in benchmark.contenders.values():
+        label = contender.variant.label
+        standings.variants[label] = contender.variant
+        folders = [folder / contender.folder(start) for start in contender.start_numbers]
+        try:
+            check_one_configuration(folders, benchmark.sequences, contender.digest)
+            standings.scores.append(score_folders(label, standings.dataset, folders, protocol))
+        except InputError as error:
+            standings.unscored.append(f"{label} is not scored. {error}")
+    return standings
+
+
+def _add_other(all_standings: list[Standings], label: str, folders: list[Path], protocol: str) -> None:
+    """Add results from elsewhere to each data set that they are complete for. It is an error if there is none."""
     faults = []
-    for standings in everything:
+    for standings in all_standings:
         try:
             standings.scores.append(score_folders(label, standings.dataset, folders, protocol))
         except InputError as error:
             faults.append(str(error))
-    if len(faults) == len(everything):
+    if len(faults) == len(all_standings):
         raise InputError("\n".join(faults))
