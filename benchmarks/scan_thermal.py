@@ -11,6 +11,7 @@ import numpy as np
 
 from aerotrack.core.similarity import Similarity
 from aerotrack.detectors.contrast import ContrastDetector
+from aerotrack.imaging.picture import Picture
 from aerotrack.io.sources.opening import open_source
 from aerotrack.mot.settings import ScanSettings
 from testbed.thermal import NEAR, burnt_in, track_figures, true_centres
@@ -32,7 +33,7 @@ def curves(videos):
     for video in videos:
         for frame, centre in list(zip(open_source(video), true_centres(video), strict=True))[::5]:
             grey = cv2.cvtColor(frame.image, cv2.COLOR_BGR2GRAY)
-            found = detector.detect(grey, Similarity(), 0)
+            found = detector.detect(Picture(grey), Similarity())
             for name, rows in (
                 ("rlcm", np.column_stack([found.centres, found.scores])),
                 ("top-hat", top_hat(grey, ignored)),

@@ -153,7 +153,8 @@ def test_importing_and_help_load_nothing_heavy():
 def test_a_read_only_install_compiles_once_where_it_can_and_says_so(command, video, tmp_path, writable_home):
     package = tmp_path / "site/aerotrack"
     shutil.copytree(Path(aerotrack.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
-    (package / "parts/__pycache__").touch()  # A file in the folder's place stops even root.
+    for module in list(package.rglob("__init__.py")):
+        module.with_name("__pycache__").touch()  # A file in the folder's place stops even root.
     home = tmp_path / "home"
     home.mkdir() if writable_home else home.touch()
     places = {

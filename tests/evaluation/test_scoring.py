@@ -11,6 +11,7 @@ from scipy.io import savemat
 
 import aerotrack
 from aerotrack.core.errors import InputError
+from aerotrack.core.tracks import Tracks
 from aerotrack.evaluation.long_term import Judged, calibration, judge, long_term
 from aerotrack.evaluation.protocols import PROTOCOLS
 
@@ -90,8 +91,8 @@ def test_normalised_precision_scales_with_the_target():
 
 def test_long_term_measures_reward_knowing_when_the_target_is_gone():
     truth, boxes = np.array([BOX, BOX, BOX, ABSENT, ABSENT]), np.array([BOX] * 5, float)
-    aware = long_term([judge(boxes, truth, np.array([[1, 0], [0.9, 0], [0.8, 0], [0.1, 1], [0.2, 0]]))])
-    blind = long_term([judge(boxes, truth, np.ones((5, 1)))])
+    aware = long_term([judge(Tracks(box=boxes, confidence=[1, 0.9, 0.8, 0.1, 0.2], state=[0, 0, 0, 2, 0]), truth)])
+    blind = long_term([judge(Tracks(box=boxes, confidence=np.ones(5)), truth)])
     assert (aware.f_score, aware.absent_flagged, aware.tracked_flagged) == (1, 0.5, 0)
     assert (blind.precision, blind.recall, blind.f_score) == (0.5, 1, pytest.approx(2 / 3))
 

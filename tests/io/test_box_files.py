@@ -24,6 +24,8 @@ FORMS = {
     "title and header": "Flight 2, 2024\n\nX,Y,Width,Height\n" + CLEAN.lower(),
     "comment": "# boxes\n" + CLEAN + "# end",
     "quoted and grouped": '"1,012.5","20","30","40"\n#N/A,#N/A,#N/A,#N/A\n\N{MINUS SIGN}3,2.125E+01,31,41',
+    "corners": "x1,y1,x2,y2\n1012.5,20,1042.5,60\nnan,nan,nan,nan\n-3,21.25,28,62.25",
+    "centres": "X center (px),Y center (px),Width,Height\n1027.5,40,30,40\nnan,nan,nan,nan\n12.5,41.75,31,41",
     "named columns": "frame,h,w,x,y,state\n0,40,30,1012.5,20,ok\n1,nan,nan,nan,nan,\n2,41,31,-3,21.25,ok",
 }
 
@@ -44,9 +46,10 @@ def test_every_way_of_saving_gives_the_same_boxes(read, form):
     np.testing.assert_array_equal(read(FORMS[form]), BOXES)
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_other_encodings(read, encoding):
-    np.testing.assert_array_equal(read("Vol d'été\n" + CLEAN, encoding), BOXES)
+def test_unicode_is_read_and_other_encodings_are_named(read):
+    np.testing.assert_array_equal(read("Vol d'été\n" + CLEAN, "utf-16"), BOXES)
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        read("Vol d'été\n" + CLEAN, "cp1252")
 
 
 @pytest.mark.parametrize(
@@ -54,7 +57,8 @@ def test_other_encodings(read, encoding):
     [("", "no numbers"), ("1,2,3,4\n1,2,3\n1,2,3,4,5", "line 1"), ("1,2,3,4\n1,x,3,4", "line 2: 'x'"),
      ("1,x,3,4\n1,2,3,4", "line 1: 'x'"), ("1,2,3,4\n1,,3,4", "line 2: value 2"), ("1,2,3,4,5", "5 columns"),
      ("#VALUE!,2,3,4\n1,2,3,4", "line 1"),
-     ("1,234;5;6;7", "ambiguous"), ("x1,y1,x2,y2\n1,2,3,4", "x1, y1, x2, y2")],
+     ("1,234;5;6;7", "ambiguous"), ("a,b,c,d\n1,2,3,4", "'a', 'b'"), (".1,.2,.1,.1", "shares"),
+     ("frame,x,y,w,h\n2,1,2,3,4\n1,1,2,3,4", "in order")],
 )  # fmt: skip
 def test_what_is_unclear_is_named(read, text, cause):
     with pytest.raises(InputError, match=f"boxes.txt.*{cause}"):
@@ -63,6 +67,7 @@ def test_what_is_unclear_is_named(read, text, cause):
 
 @given(st.lists(st.lists(st.floats(-1e9, 1e9), min_size=4, max_size=4), min_size=1), st.sampled_from(",;\t "))
 def test_any_numbers_come_back_exactly(read, rows, separator):
+    rows = [[5.0, 5.0, 9.0, 9.0], *rows]  # Boxes that all lie within one pixel are taken for shares of the frame.
     assert read("\n".join(separator.join(map(repr, row)) for row in rows)).tolist() == rows
 
 

@@ -74,8 +74,8 @@ def test_a_frame_never_takes_more_views_than_its_budget(name, images, scene, bud
     tracker, looks, results = aerotrack.create(name, search_budget=budget), [], []
     tracker.init(images[0], scene.box(0))
     core = tracker._target_tracker._inner._local_tracker
-    look = core.look
-    core.look = lambda *arguments: looks.append(len(results)) or look(*arguments)
+    look = core.propose
+    core.propose = lambda *arguments: looks.append(len(results)) or look(*arguments)
     for _ in range(60):
         results.append(tracker.update(np.roll(images[0], rng.integers(100, 300), axis=1)))
         assert max(results[-1].box.size) < 4 * scene.box(0).w
