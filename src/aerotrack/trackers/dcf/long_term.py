@@ -1,4 +1,4 @@
-"""Any correlation filter as a core of the long-term layer, with its width and height followed separately."""
+"""Any correlation filter as the long-term layer's local tracker, with its width and height followed separately."""
 
 from dataclasses import dataclass, replace
 
@@ -19,19 +19,32 @@ from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample
 from aerotrack.trackers.longterm.local_tracker import Calibration, Refined
 
-_ASPECTS = 17
-_FIRST_HEIGHT = 0.7  # A filter answers its own training sample more strongly than any later one.
+# The levels of the filter for the aspect ratio. Each is wider and lower than the last by the setting `scale_step`.
+_ASPECT_LEVELS = 17
+
+# A candidate's score is its peak's height over the usual height. That starts at this share of the peak on a given
+# box, because a filter answers its own training sample more strongly than any later one.
+_FIRST_HEIGHT_SHARE = 0.7
+# Each frame that is learnt moves it this share of the way to that frame's peak.
 _HEIGHT_RATE = 0.08
-_CORRECTION_LESSONS = 15
+# It is a divisor, so it starts above zero.
+_LEAST_HEIGHT = 1e-12
+
+# A corrected box is learnt this many times over, so that it counts for as much as so many frames.
+_CORRECTION_UPDATES = 15
 
 
 @dataclass(frozen=True)
 class DcfView:
+    """The long-term layer's `View`: one window's response, and a candidate for each of its peaks."""
+
     sample: Sample
     response: Response
     peaks: list[Peak]
     boxes: Floats
+    """A row of x, y, w, h for each peak, in pixels."""
     scores: Floats
+    """Each peak's height over the usual height, from 0 to 1."""
     correlation_filter: CorrelationFilter
 
     def insight(self) -> Insight:
@@ -42,6 +55,8 @@ class DcfView:
 
 
 class DcfLocalTracker:
+    """A `LocalTracker`. The filter proposes places; two scale filters and the target's colours refine the box."""
+
     calibration = Calibration(
         score_weight=2,
         enough=1.65,
@@ -54,58 +69,86 @@ class DcfLocalTracker:
         lost_below=0.45,
     )
 
-    def __init__(self, picture: Picture, box: Box, settings: FilterSettings, spec: DcfSpec) -> None:
-        self._settings, self._turn, self._usual_height = settings, 0, 0.0
-        sample = spec.first_sample(picture, box, settings)
-        self._window, self._correlation_filter = sample.window, spec.correlation_filter(settings, sample)
-        self._take_measure(picture, box, sample)
+    _measured: list[ScaleFilter]
+    """The filters that `refine` last used, which are the ones that have something to learn."""
+    _centre_shift: Floats
+    """How far `refine` last moved the centre from the peak: x and y, in cells."""
 
-    def correct(self, picture: Picture, box: Box) -> None:
-        sample = self._window.sample(picture, box)
-        for _ in range(_CORRECTION_LESSONS):
-            response = self._correlation_filter.respond(sample)
-            self._correlation_filter.learn(
-                TrainingSample(sample, response, replace(find_peak(response), offset=(0.0, 0.0)), box)
-            )
-        self._take_measure(picture, box, sample)
+    def __init__(self, picture: Picture, box: Box, settings: FilterSettings, spec: DcfSpec) -> None:
+        self._settings = settings
+        self._refinements = 0
+        self._usual_height = 0.0
+        sample = spec.first_sample(picture, box, settings)
+        self._window = sample.window
+        self._correlation_filter = spec.correlation_filter(settings, sample)
+        self._restart(picture, box, sample)
 
     def propose(self, picture: Picture, box: Box) -> DcfView:
+        """Run the filter round this box, and offer a box of the same size at each prominent peak."""
         sample = self._window.sample(picture, box)
         response = self._correlation_filter.respond(sample)
-        peaks, (across, down) = find_peaks(response), self._window.cell_size(box.size)
-        boxes = [(box.x + peak.offset[0] * across, box.y + peak.offset[1] * down, *box.size) for peak in peaks]
-        scores = [min(max(peak.height / self._usual_height, 0), 1) for peak in peaks]
+        peaks = find_peaks(response)
+        cell_width, cell_height = self._window.cell_size(box.size)
+        boxes = []
+        scores = []
+        for peak in peaks:
+            cells_across, cells_down = peak.offset
+            boxes.append((box.x + cells_across * cell_width, box.y + cells_down * cell_height, box.w, box.h))
+            scores.append(min(max(peak.height / self._usual_height, 0), 1))
         return DcfView(sample, response, peaks, np.array(boxes), np.array(scores), self._correlation_filter)
 
     def refine(self, view: DcfView, index: int, expected: Box) -> Refined:
-        box = found = Box.around(Box(*view.boxes[index].tolist()).centre, expected.size)
-        self._turn += 1
-        self._measured = self._sizers[: 1 + self._turn % 2]  # The aspect changes more slowly.
-        for sizer in self._measured:
-            wider, taller = sizer.measure(view.sample.picture, box.centre, box.size)
-            box = Box.around(box.centre, (box.w * wider, box.h * taller))
-        box = self._edges.pulled(view.sample.picture, box)
-        self._pull = np.subtract(box.centre, found.centre) / self._window.cell_size(found.size)
+        """Fit the size and the edges of the accepted candidate, starting from the expected size."""
+        picture = view.sample.picture
+        candidate = Box(*view.boxes[index].tolist())
+        at_peak = Box.around(candidate.centre, expected.size)
+        box = self._edges.pulled(picture, self._resized(picture, at_peak))
+        self._centre_shift = np.subtract(box.centre, at_peak.centre) / self._window.cell_size(at_peak.size)
         return Refined(box.with_rim(), box)
 
     def learn(self, view: DcfView, index: int, box: Box) -> None:
-        self._usual_height += _HEIGHT_RATE * (view.peaks[index].height - self._usual_height)
-        x, y = np.add(view.peaks[index].offset, self._pull).tolist()
-        self._correlation_filter.learn(
-            TrainingSample(view.sample, view.response, replace(view.peaks[index], offset=(x, y)), box)
-        )
-        self._edges.learn(view.sample.picture.elapsed)
-        for sizer in self._measured:
-            sizer.learn()
+        """Train every part on the candidate that was last refined."""
+        peak = view.peaks[index]
+        self._usual_height += _HEIGHT_RATE * (peak.height - self._usual_height)
 
-    def _take_measure(self, picture: Picture, box: Box, sample: Sample) -> None:
-        """The usual peak, the colours, and a filter each for the scale and the aspect."""
-        height = max(_FIRST_HEIGHT * find_peak(self._correlation_filter.respond(sample)).height, 1e-12)
-        self._usual_height = max(height, _FIRST_HEIGHT * self._usual_height)
+        # The filter learns the target round its refined centre, so that the next peak falls there.
+        x, y = np.add(peak.offset, self._centre_shift).tolist()
+        refined_peak = replace(peak, offset=(x, y))
+        self._correlation_filter.learn(TrainingSample(view.sample, view.response, refined_peak, box))
+
+        self._edges.learn(view.sample.picture.elapsed)
+        for scale_filter in self._measured:
+            scale_filter.learn()
+
+    def correct(self, picture: Picture, box: Box) -> None:
+        """Train the filter hard on a box that is known to be right, and start the other parts again from it."""
+        sample = self._window.sample(picture, box)
+        for _ in range(_CORRECTION_UPDATES):
+            response = self._correlation_filter.respond(sample)
+            centred_peak = replace(find_peak(response), offset=(0.0, 0.0))
+            self._correlation_filter.learn(TrainingSample(sample, response, centred_peak, box))
+        self._restart(picture, box, sample)
+
+    def _resized(self, picture: Picture, box: Box) -> Box:
+        """Measure the scale and, every other time, the aspect ratio, which changes more slowly."""
+        self._refinements += 1
+        self._measured = [self._scale_filter]
+        if self._refinements % 2 == 1:
+            self._measured.append(self._aspect_filter)
+        for scale_filter in self._measured:
+            wider, taller = scale_filter.measure(picture, box.centre, box.size)
+            box = Box.around(box.centre, (box.w * wider, box.h * taller))
+        return box
+
+    def _restart(self, picture: Picture, box: Box, sample: Sample) -> None:
+        """Take the usual peak, the colours, the scale and the aspect ratio from a box that is known to be right."""
+        own_peak = find_peak(self._correlation_filter.respond(sample))
+        self._usual_height = max(
+            _FIRST_HEIGHT_SHARE * own_peak.height, _FIRST_HEIGHT_SHARE * self._usual_height, _LEAST_HEIGHT
+        )
         self._edges = ColourEdges(picture, box)
-        s = self._settings
-        ladders = (s.scales, (s.scale_step, s.scale_step)), (_ASPECTS, (s.scale_step, 1 / s.scale_step))
-        self._sizers = [
-            ScaleFilter(picture, box.centre, box.size, count, step, s.scale_rate, s.scale_width, True)
-            for count, step in ladders
-        ]
+
+        settings = self._settings
+        step = settings.scale_step
+        self._scale_filter = ScaleFilter(picture, box, settings, settings.scales, (step, step), between_levels=True)
+        self._aspect_filter = ScaleFilter(picture, box, settings, _ASPECT_LEVELS, (step, 1 / step), between_levels=True)

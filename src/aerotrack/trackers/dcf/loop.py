@@ -10,97 +10,138 @@ from aerotrack.imaging.picture import Picture
 from aerotrack.numerics.peak import find_peak
 from aerotrack.trackers.dcf.confidence import PeakConfidence
 from aerotrack.trackers.dcf.correlation_filter import TrainingSample, insight
+from aerotrack.trackers.dcf.scale_search import ScaleSearch
 from aerotrack.trackers.dcf.settings import FilterSettings
-from aerotrack.trackers.dcf.sizing import ZoomSearch
 from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample
 
+# In square pixels. A box does not shrink below this.
 _SMALLEST_AREA = 9.0
 
 
 class DcfLoop:
+    """Follows one target with the filter that a `DcfSpec` describes. It is a `TargetTracker`."""
+
+    confidence: PeakConfidence
     _box: Box
-    _ahead: Pair
-    _confidence: PeakConfidence
+    """The box that the window follows. It keeps the first box's shape."""
+    _reported_share: Pair
+    """The reported width and height over that box's. They differ from 1 after a correction to another shape."""
+    _lead: Pair
+    """How far ahead of that box the next window is centred, in pixels."""
 
     def __init__(self, picture: Picture, box: Box, settings: FilterSettings, spec: DcfSpec) -> None:
-        self._settings, self._odds = settings, spec.odds
+        self._settings = settings
+        self._peak_weights = spec.confidence
         sample = spec.first_sample(picture, box, settings)
-        self._window, self._correlation_filter = sample.window, spec.correlation_filter(settings, sample)
-        self._sizer = spec.sizer(picture, box, settings)
-        self._zooms, self._signals = ZoomSearch(settings, needed=self._sizer is None), dict[str, float]()
+        self._window = sample.window
+        self._correlation_filter = spec.correlation_filter(settings, sample)
+        self._scale_estimator = spec.scale_estimator(picture, box, settings)
+        self._scale_search = ScaleSearch(settings, needed=self._scale_estimator is None)
+        self._diagnostics: dict[str, float] = {}
         self._restart(sample, box)
 
     def update(self, picture: Picture) -> Result:
+        """Find the target in the next frame, and learn from it."""
         training_sample, result = self.locate(picture)
-        if training_sample:
+        if training_sample is not None:
             self.learn(training_sample)
         return result
 
     def locate(self, picture: Picture) -> tuple[TrainingSample | None, Result]:
-        """Move to the target. There is nothing to learn from a flat picture."""
-        last = self._box
-        if picture.is_flat(self._reported()):
-            return None, Result(self._reported(), 0.0, State.LOST)
-        centre = _moved(last.centre, self._ahead, picture)
-        found = self.best_look(picture, centre, last.size)
-        (x, y), (across, down) = found.peak.offset, self._window.cell_size(found.box.size)
-        centre, size = _moved(centre, (x * across, y * down), picture), found.box.size
-        if self._sizer:
-            wider, taller = self._sizer.measure(picture, centre, size)
-            size = size[0] * wider, size[1] * taller
-        self._box = Box.around(centre, size if _allowed(size, last.size, picture) else last.size)
-        share = self._settings.momentum
-        self._ahead = share * (centre[0] - last.centre[0]), share * (centre[1] - last.centre[1])
-        confidence = self._confidence.assess(found.peak)
-        self._signals = {"peak": found.peak.height, "apce": found.peak.apce}
-        return found._replace(box=self._box), Result(
-            self._reported(), confidence, state_for(confidence), self._signals, None, partial(insight, found.response)
-        )
+        """Move to the target, and return what could be learnt there. There is nothing to learn from a flat picture."""
+        if picture.is_flat(self._reported_box()):
+            return None, Result(self._reported_box(), 0.0, State.LOST)
 
-    def best_look(self, picture: Picture, centre: Pair, size: Pair) -> TrainingSample:
-        return self._zooms.best(
-            lambda zoom: self._look(self._window.sample(picture, Box.around(centre, (size[0] * zoom, size[1] * zoom))))
-        )
+        expected_centre = _moved(self._box.centre, self._lead, picture)
+        detection = self.detect(picture, expected_centre, self._box.size)
+        self._move_to(detection, expected_centre, picture)
+
+        peak = detection.peak
+        confidence = self.confidence.assess(peak)
+        self._diagnostics = {"peak": peak.height, "apce": peak.apce}
+        explain = partial(insight, detection.response)
+        result = Result(self._reported_box(), confidence, state_for(confidence), self._diagnostics, insight=explain)
+        return detection._replace(box=self._box), result
+
+    def detect(self, picture: Picture, centre: Pair, size: Pair) -> TrainingSample:
+        """Run the filter round this centre, at each scale that is searched, and return the best.
+
+        Its box is the one that was sampled: it has the best scale, but has not been moved to the peak.
+        """
+
+        def detect_at(zoom: float) -> TrainingSample:
+            box = Box.around(centre, (size[0] * zoom, size[1] * zoom))
+            return self._detect_in(self._window.sample(picture, box))
+
+        return self._scale_search.best(detect_at)
 
     def learn(self, training_sample: TrainingSample) -> None:
+        """Train the filter and the scale estimator. The filter's diagnostics join those of the last result."""
         self._correlation_filter.learn(training_sample)
-        self._signals.update(self._correlation_filter.diagnostics)
-        if self._sizer and not self._correlation_filter.paused:
-            self._sizer.learn()
+        self._diagnostics.update(self._correlation_filter.diagnostics)
+        if self._scale_estimator is not None and not self._correlation_filter.paused:
+            self._scale_estimator.learn()
 
     def correct(self, picture: Picture, box: Box) -> None:
-        """The filter is kept, so its window keeps its shape and takes the box's area."""
+        """Go on from this box. The filter is kept, so its window keeps its shape and takes the box's area."""
         zoom = math.sqrt(box.w * box.h / (self._box.w * self._box.h))
-        self._restart(
-            self._window.sample(picture, Box.around(box.centre, (self._box.w * zoom, self._box.h * zoom))), box
-        )
+        followed = Box.around(box.centre, (self._box.w * zoom, self._box.h * zoom))
+        self._restart(self._window.sample(picture, followed), box)
 
     def _restart(self, sample: Sample, reported: Box) -> None:
-        self._box, self._ahead = sample.box, (0.0, 0.0)
-        self._share = reported.w / sample.box.w, reported.h / sample.box.h
-        self._confidence = PeakConfidence(self._look(sample).peak, self._odds)
+        """Start from a sample that is known to be on the target."""
+        self._box = sample.box
+        self._reported_share = reported.w / sample.box.w, reported.h / sample.box.h
+        self._lead = 0.0, 0.0
+        self.confidence = PeakConfidence(self._detect_in(sample).peak, self._peak_weights)
 
-    def _reported(self) -> Box:
-        box = self._box
-        return (
-            box if self._share == (1, 1) else Box.around(box.centre, (box.w * self._share[0], box.h * self._share[1]))
-        )
-
-    def _look(self, sample: Sample) -> TrainingSample:
+    def _detect_in(self, sample: Sample) -> TrainingSample:
         response = self._correlation_filter.respond(sample)
-        return TrainingSample(sample, response, find_peak(response, self._settings.between_cells), sample.box)
+        peak = find_peak(response, self._settings.between_cells)
+        return TrainingSample(sample, response, peak, sample.box)
+
+    def _move_to(self, detection: TrainingSample, window_centre: Pair, picture: Picture) -> None:
+        """Centre the box on the peak, then estimate its size there."""
+        size = detection.box.size
+        cell_width, cell_height = self._window.cell_size(size)
+        cells_across, cells_down = detection.peak.offset
+        centre = _moved(window_centre, (cells_across * cell_width, cells_down * cell_height), picture)
+
+        if self._scale_estimator is not None:
+            wider, taller = self._scale_estimator.measure(picture, centre, size)
+            size = size[0] * wider, size[1] * taller
+        if not _may_resize(self._box.size, size, picture):
+            size = self._box.size
+
+        last_x, last_y = self._box.centre
+        momentum = self._settings.momentum
+        self._lead = momentum * (centre[0] - last_x), momentum * (centre[1] - last_y)
+        self._box = Box.around(centre, size)
+
+    def _reported_box(self) -> Box:
+        box = self._box
+        if self._reported_share == (1, 1):
+            return box
+        width_share, height_share = self._reported_share
+        return Box.around(box.centre, (box.w * width_share, box.h * height_share))
 
 
 def _moved(centre: Pair, step: Pair, picture: Picture) -> Pair:
-    """The centre stays in the frame or, if it started outside, goes no further out."""
-    (x, y), (width, height) = centre, picture.size
-    return min(max(x + step[0], min(x, 0.0)), max(x, float(width))), min(
-        max(y + step[1], min(y, 0.0)), max(y, float(height))
-    )
+    """Add a step to a centre, which stays in the frame or, if it started outside, goes no further out."""
+    width, height = picture.size
+    return _moved_along(centre[0], step[0], width), _moved_along(centre[1], step[1], height)
 
 
-def _allowed(size: Pair, last: Pair, picture: Picture) -> bool:
-    if size[0] > last[0]:
-        return size[0] <= picture.size[0] and size[1] <= picture.size[1]
-    return size[0] * size[1] >= _SMALLEST_AREA
+def _moved_along(start: float, step: float, frame_side: int) -> float:
+    lowest = min(start, 0.0)
+    highest = max(start, float(frame_side))
+    return min(max(start + step, lowest), highest)
+
+
+def _may_resize(last: Pair, size: Pair, picture: Picture) -> bool:
+    """A box may grow while it fits in the frame, and shrink while it keeps the smallest area."""
+    width, height = size
+    if width > last[0]:
+        return width <= picture.size[0] and height <= picture.size[1]
+    return width * height >= _SMALLEST_AREA

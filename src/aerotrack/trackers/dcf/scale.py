@@ -1,4 +1,4 @@
-"""Estimating a target's growth from a pyramid of patches."""
+"""Estimating a target's growth from a pyramid of patches, with a model apart from the filter for its position."""
 
 import math
 from typing import Protocol
@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from aerotrack.core.arrays import Complexes, Floats, Pair, Shape
+from aerotrack.core.boxes import Box
 from aerotrack.imaging.features.hog import CELL, HOG_CHANNELS, fhog, patch_shape
 from aerotrack.imaging.picture import Picture
 from aerotrack.imaging.pyramid import Pyramid
@@ -14,105 +15,169 @@ from aerotrack.numerics.peak import response_map, vertex
 from aerotrack.numerics.simd import aligned_zeros
 from aerotrack.numerics.solvers.ridge import RidgeSolver
 from aerotrack.numerics.spectra import gaussian_label
+from aerotrack.trackers.dcf.settings import FilterSettings
 
-_PATCH_AREA = 512
-_REGULARISATION = 1e-4
-_CORRELATOR_AREA, _CORRELATOR_WIDTH, _CORRELATOR_RIDGE = 1024, 0.1, 0.1
+# Limits on the cells along a patch's side, which only a very thin target reaches.
+_FEWEST_CELLS = 2
+_MOST_CELLS = 16
+
+# DSST's scale filter.
+_FILTER_PATCH_AREA = 512  # In pixels, after resampling.
+_FILTER_REGULARISATION = 1e-4  # λ.
+
+# KCC's scale correlator.
+_CORRELATOR_PATCH_AREA = 1024  # In pixels, after resampling.
+_CORRELATOR_KERNEL_WIDTH = 0.1  # The Gaussian kernel's width, over the number of features.
+_CORRELATOR_REGULARISATION = 0.1  # λ.
 
 
-class Sizer(Protocol):
+class ScaleEstimator(Protocol):
+    """Follows a target's size, once its position in a frame is known."""
+
     def measure(self, picture: Picture, centre: Pair, size: Pair) -> Pair:
-        """The factors by which to multiply the width and the height."""
+        """Estimate how much the target has grown.
+
+        Parameters
+        ----------
+        picture : Picture
+            The present frame.
+        centre : (x, y)
+            The target's centre in it, in pixels.
+        size : (width, height)
+            The target's size so far, in pixels.
+
+        Returns
+        -------
+        (float, float)
+            The factors by which to multiply the width and the height.
+        """
 
     def learn(self) -> None:
-        """Take in the target as last measured."""
+        """Update the model with the target as `measure` last saw it, at its new size."""
 
 
-class Ladder:
-    """FHOG of `count` concentric patches, a row each. One step multiplies the width and height by `step`."""
+def scale_estimator_for(picture: Picture, box: Box, settings: FilterSettings) -> ScaleEstimator | None:
+    """Make the estimator that the setting `scaling` names, or return None if it names none."""
+    if settings.scaling == "kernel":
+        return ScaleCorrelator(picture, box, settings)
+    if settings.scaling in ("filter", "fine"):
+        step = settings.scale_step, settings.scale_step
+        return ScaleFilter(picture, box, settings, settings.scales, step, between_levels=settings.scaling == "fine")
+    return None
 
-    def __init__(self, size: Pair, count: int, step: Pair, area: int = _PATCH_AREA) -> None:
-        cells = _cells(size, area)
+
+class ScalePyramid:
+    """FHOG of concentric patches, from the smallest to the largest. The middle level is the target's box.
+
+    From one level to the next, the width and the height are multiplied by the two numbers in `step`. Each patch is
+    resampled to about `patch_area` pixels.
+    """
+
+    features: Floats
+    """What `extract` last gave, of shape (levels, 1, features). The next call overwrites it."""
+
+    def __init__(self, size: Pair, levels: int, step: Pair, patch_area: int) -> None:
+        cells = _grid_for(size, patch_area)
         shape = patch_shape(cells)
+        # FHOG needs a rim of pixels round its cells, so each patch is wider and higher than its level by this factor.
         with_rim = np.divide(shape, np.multiply(cells, CELL))[::-1]
-        self._pyramid = Pyramid(np.power(step, np.arange(count)[:, None] - count // 2) * with_rim, shape)
-        self._features = aligned_zeros(count, *cells, HOG_CHANNELS)
-        self.rows = self._features.reshape(count, 1, -1)
+        steps_from_middle = np.arange(levels)[:, None] - levels // 2
+        self._pyramid = Pyramid(np.power(step, steps_from_middle) * with_rim, shape)
+        self._hog = aligned_zeros(levels, *cells, HOG_CHANNELS)
+        self.features = self._hog.reshape(levels, 1, -1)
 
-    def read(self, picture: Picture, centre: Pair, size: Pair) -> Floats:
-        fhog(self._pyramid.sample(picture, centre, size), self._features)
-        return self.rows
+    def extract(self, picture: Picture, centre: Pair, size: Pair) -> Floats:
+        """Compute and return the `features` round a target of this centre and size."""
+        fhog(self._pyramid.sample(picture, centre, size), self._hog)
+        return self.features
 
 
 class ScaleFilter:
-    """DSST's one-dimensional correlation along a ladder. Its label's σ is `width` times the root of the count.
+    """DSST's scale filter: a one-dimensional correlation along the levels of a `ScalePyramid`.
 
-    Whole levels, as in DSST, miss changes so slow that the filter learns them first: `between_levels` does not.
+    Whole levels, as in DSST, miss changes so slow that the filter learns them first. With `between_levels`, a
+    parabola places the peak between them.
     """
 
     def __init__(
-        self,
-        picture: Picture,
-        centre: Pair,
-        size: Pair,
-        count: int,
-        step: Pair,
-        rate: float,
-        width: float = 0.5,
-        between_levels: bool = False,
+        self, picture: Picture, box: Box, settings: FilterSettings, levels: int, step: Pair, between_levels: bool
     ) -> None:
-        self._step, self._rate, self._between_levels = step, rate, between_levels
-        self._ladder, self._levels, self._steps = Ladder(size, count, step), np.arange(count), 0
-        self._transform = Transform((count, 1), self._ladder.rows.shape[2], taper=True)
-        self._spectrum = self._transform.forward(self._ladder.read(picture, centre, size))
-        label = gaussian_label((count, 1), width * math.sqrt(count))
-        self._filter = RidgeSolver(self._spectrum, label, _REGULARISATION)
+        self._step = step
+        self._learning_rate = settings.scale_rate
+        self._between_levels = between_levels
+        self._levels = np.arange(levels)
+        self._whole_steps = 0  # From the middle level to the best, as last measured.
+
+        self._pyramid = ScalePyramid(box.size, levels, step, _FILTER_PATCH_AREA)
+        features = self._pyramid.extract(picture, box.centre, box.size)
+        self._transform = Transform((levels, 1), features.shape[2], taper=True)
+        self._spectrum = self._transform.forward(features)
+        label = gaussian_label((levels, 1), settings.scale_width * math.sqrt(levels))
+        self._solver = RidgeSolver(self._spectrum, label, _FILTER_REGULARISATION)
 
     def measure(self, picture: Picture, centre: Pair, size: Pair) -> Pair:
-        self._transform.forward(self._ladder.read(picture, centre, size), self._spectrum)
-        scores = response_map(self._filter.respond(self._spectrum))
+        """Return the factors by which the width and the height have grown."""
+        self._transform.forward(self._pyramid.extract(picture, centre, size), self._spectrum)
+        scores = response_map(self._solver.respond(self._spectrum))
         best = int(scores.argmax())
-        steps: float
-        steps = self._steps = best - len(scores) * (2 * best > len(scores))
+        self._whole_steps = best
+        if 2 * best > len(scores):  # Negative shifts wrap round to the end.
+            self._whole_steps -= len(scores)
+
+        steps: float = self._whole_steps
         if self._between_levels:
-            steps += vertex(*scores.take([best - 1, best, best + 1], mode="wrap").tolist())
+            before, middle, after = scores.take([best - 1, best, best + 1], mode="wrap").tolist()
+            steps += vertex(before, middle, after)
         return self._step[0] ** steps, self._step[1] ** steps
 
     def learn(self) -> None:
-        """The last ladder, recentred. Its ends repeat, but the taper hides them."""
-        if self._steps:
-            recentred = self._ladder.rows.take(self._levels + self._steps, axis=0, mode="clip")
+        """Learn the last pyramid, recentred on its best level. An end then repeats, but the taper hides that."""
+        if self._whole_steps:
+            recentred = self._pyramid.features.take(self._levels + self._whole_steps, axis=0, mode="clip")
             self._transform.forward(recentred, self._spectrum)
-        self._filter.learn(self._spectrum, self._rate)
+        self._solver.learn(self._spectrum, self._learning_rate)
 
 
 class ScaleCorrelator:
-    """KCC's kernel cross-correlator: one patch's likeness to each stored level, sharpened to an impulse."""
+    """KCC's kernel cross-correlator: one patch's likeness to each level of a template, sharpened to an impulse."""
 
-    def __init__(self, picture: Picture, centre: Pair, size: Pair, count: int, step: float, rate: float) -> None:
-        self._step, self._rate = step, rate
-        self._ladder = Ladder(size, count, (step, step), _CORRELATOR_AREA)
-        self._stored = self._ladder.read(picture, centre, size).astype(np.float64)
+    def __init__(self, picture: Picture, box: Box, settings: FilterSettings) -> None:
+        self._step = settings.scale_step
+        self._learning_rate = settings.scale_rate
+        self._pyramid = ScalePyramid(box.size, settings.scales, (self._step, self._step), _CORRELATOR_PATCH_AREA)
+        self._template = self._pyramid.extract(picture, box.centre, box.size).astype(np.float64)
 
     def measure(self, picture: Picture, centre: Pair, size: Pair) -> Pair:
-        middle = len(self._stored) // 2
-        seen = self._likeness(self._ladder.read(picture, centre, size)[middle])
-        response = np.fft.ifft(seen / (self._likeness(self._stored[middle]) + _CORRELATOR_RIDGE))
+        """Return the factors by which the width and the height have grown. They are equal."""
+        features = self._pyramid.extract(picture, centre, size)
+        if not features.any():
+            return 1.0, 1.0
+
+        middle = len(self._template) // 2
+        cross_kernel = self._kernel_spectrum(features[middle])
+        own_kernel = self._kernel_spectrum(self._template[middle])
+        response = np.fft.ifft(cross_kernel / (own_kernel + _CORRELATOR_REGULARISATION))
+        best = int(abs(response).argmax())
+
         # A patch like a level that shows more round the target holds a smaller target.
-        zoom = self._step ** (middle - int(abs(response).argmax())) if self._ladder.rows.any() else 1.0
-        if zoom != 1:
-            self._ladder.read(picture, centre, (size[0] * zoom, size[1] * zoom))
+        zoom = self._step ** (middle - best)
+        if zoom != 1:  # `learn` needs the pyramid at the new size.
+            self._pyramid.extract(picture, centre, (size[0] * zoom, size[1] * zoom))
         return zoom, zoom
 
     def learn(self) -> None:
-        self._stored += self._rate * (self._ladder.rows - self._stored)
+        """Move the template towards the last pyramid."""
+        self._template += self._learning_rate * (self._pyramid.features - self._template)
 
-    def _likeness(self, row: Floats) -> Complexes:
-        distances = np.square(self._stored - row).sum(axis=(1, 2))
-        return np.fft.fft(np.exp(-distances / (row.size * _CORRELATOR_WIDTH) ** 2))
+    def _kernel_spectrum(self, patch_features: Floats) -> Complexes:
+        """Return the DFT, along the levels, of the Gaussian kernel between one patch and each level of the template."""
+        squared_distances = np.square(self._template - patch_features).sum(axis=(1, 2))
+        width = patch_features.size * _CORRELATOR_KERNEL_WIDTH
+        return np.fft.fft(np.exp(-squared_distances / width**2))
 
 
-def _cells(size: Pair, area: int) -> Shape:
-    zoom = math.sqrt(area / (size[0] * size[1]))
-    columns, rows = (min(max(int(side * zoom / CELL), 2), 16) for side in size)
+def _grid_for(size: Pair, patch_area: int) -> Shape:
+    """Return the cells of a patch that has the target's shape and about this area."""
+    zoom = math.sqrt(patch_area / (size[0] * size[1]))
+    columns, rows = (min(max(int(side * zoom / CELL), _FEWEST_CELLS), _MOST_CELLS) for side in size)
     return rows, columns

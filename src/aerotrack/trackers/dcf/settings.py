@@ -6,14 +6,14 @@ from aerotrack.core.errors import InputError
 from aerotrack.core.settings import Settings, about
 
 Scaling = Literal["none", "search", "climb", "filter", "fine", "kernel"]
-_SCALING = (
+_ABOUT_SCALING = (
     "How size is followed: not at all; by trying every scale; by trying them while the peak rises; by DSST's filter;"
     " by that filter, between its levels; by KCC's correlator"
 )
 
 
 class FilterSettings(Settings, frozen=True, kw_only=True):
-    """With ARCF's values."""
+    """The window, the label and the estimation of scale. The defaults are ARCF's."""
 
     padding: Annotated[float, about("The window's size over the target's", 1.5, 10)] = 5.0
     cell: Annotated[float, about("A cell's side in the frame's pixels, within the resolutions", 1, 16)] = 4.0
@@ -22,7 +22,7 @@ class FilterSettings(Settings, frozen=True, kw_only=True):
     label_width: Annotated[float, about("The label's σ over the root of the target's area", 0.01, 1)] = 1 / 16
     between_cells: Annotated[bool, about("Place the peak to a fraction of a cell")] = True
     momentum: Annotated[float, about("The share of the last step by which the window moves ahead", 0, 1)] = 0.0
-    scaling: Annotated[Scaling, about(_SCALING)] = "filter"
+    scaling: Annotated[Scaling, about(_ABOUT_SCALING)] = "filter"
     scales: Annotated[int, about("Levels of scale, an odd number", 1, 99)] = 33
     scale_step: Annotated[float, about("Ratio between levels", 1.001, 1.2)] = 1.03
     scale_penalty: Annotated[float, about("What multiplies the peak at another scale, in a search", 0, 2)] = 1.0
@@ -36,6 +36,7 @@ class FilterSettings(Settings, frozen=True, kw_only=True):
             raise InputError("The setting min_resolution must not exceed max_resolution.")
 
 
+# Settings that many filters have, each with a default of its own.
 LearningRate = Annotated[float, about("The appearance model's learning rate", 0, 1)]
 Regularisation = Annotated[float, about("λ, the weight of the filter's norm", 1e-9, 1e6)]
 Iterations = Annotated[int, about("The solver's iterations a frame", 1, 100)]

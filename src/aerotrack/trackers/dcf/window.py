@@ -11,79 +11,116 @@ from aerotrack.imaging.features.maps import FeatureMap, Features, odd
 from aerotrack.imaging.picture import Picture
 from aerotrack.numerics.fourier import Spectrum, Transform
 
-_THIN_TARGET_ROOM = 1.5  # A square window would not hold a very thin target.
+# A region's least side, over the target's side in that direction. A square would not hold a very thin target.
+_THIN_TARGET_ROOM = 1.5
 
 
-def square(target: Pair, padding: float) -> Pair:
-    """Its side is `padding` times the root of the target's area."""
-    side = padding * math.sqrt(target[0] * target[1])
-    return max(side, _THIN_TARGET_ROOM * target[0]), max(side, _THIN_TARGET_ROOM * target[1])
+def square_region(target: Pair, padding: float) -> Pair:
+    """Return a region whose side is `padding` times the root of the target's area."""
+    width, height = target
+    side = padding * math.sqrt(width * height)
+    return max(side, _THIN_TARGET_ROOM * width), max(side, _THIN_TARGET_ROOM * height)
 
 
-def proportional(target: Pair, padding: float) -> Pair:
-    return padding * target[0], padding * target[1]
+def proportional_region(target: Pair, padding: float) -> Pair:
+    """Return a region of the target's shape, `padding` times as wide and as high."""
+    width, height = target
+    return padding * width, padding * height
 
 
-def margined(target: Pair, padding: float) -> Pair:
-    """The same margin on all sides, as in Staple."""
-    margin = (padding - 1) * (target[0] + target[1]) / 2
-    return target[0] + margin, target[1] + margin
+def even_margin_region(target: Pair, padding: float) -> Pair:
+    """Return a region with the same margin on all sides of the target, as in Staple."""
+    width, height = target
+    both_margins = (padding - 1) * (width + height) / 2
+    return width + both_margins, height + both_margins
 
 
 class Sample(NamedTuple):
-    """A window's content round one box. The first map has the finest cells."""
+    """A window's content round one box."""
 
     window: "SearchWindow"
     picture: Picture
     box: Box
     maps: list[FeatureMap]
+    """The features. The first map has the finest cells."""
     spectra: list[Spectrum]
-    """Of the maps, tapered."""
+    """The Fourier transform of each map, after a Hann window."""
 
     @property
     def spectrum(self) -> Spectrum:
+        """The first spectrum, which for most filters is the only one."""
         return self.spectra[0]
 
 
 class SearchWindow:
-    """A grid of cells over a region that stretches with the target.
+    """A fixed grid of cells, over a region that stretches with the target.
 
-    A cell has `cell` of the frame's pixels a side, unless the region, at four pixels a cell, then falls outside
-    `resolution`.
+    `target` and `region` are the first widths and heights, in pixels. A cell has `cell` of the frame's pixels a side,
+    unless the region, resampled to four pixels a cell, then has a side outside the two limits of `resolution`.
     """
+
+    grid: Shape
+    """The rows and columns of cells. Both are odd."""
+    target_cells: Pair
+    """The target's width and height, in cells."""
+    support: Shape
+    """The rows and columns of whole cells that the target fills."""
+    target_share: Pair
+    """The target's width and height over the window's."""
 
     def __init__(
         self, target: Pair, region: Pair, cell: float, resolution: tuple[int, int], features: Sequence[Features]
     ) -> None:
-        mean_side = math.sqrt(region[0] * region[1])
-        cell = CELL * mean_side / min(max(mean_side * CELL / cell, resolution[0]), resolution[1])
-        self.grid: Shape = odd(region[1] / cell), odd(region[0] / cell)
-        self.target_cells: Pair = target[0] / cell, target[1] / cell
-        self.support: Shape = max(int(self.target_cells[1]), 1), max(int(self.target_cells[0]), 1)
-        self.target_share: Pair = self.target_cells[0] / self.grid[1], self.target_cells[1] / self.grid[0]
+        least_side, greatest_side = resolution
+        region_side = math.sqrt(region[0] * region[1])
+        resampled_side = min(max(region_side * CELL / cell, least_side), greatest_side)
+        pixels_per_cell = CELL * region_side / resampled_side
+
+        rows = odd(region[1] / pixels_per_cell)
+        columns = odd(region[0] / pixels_per_cell)
+        target_columns = target[0] / pixels_per_cell
+        target_rows = target[1] / pixels_per_cell
+        self.grid = rows, columns
+        self.target_cells = target_columns, target_rows
+        self.support = max(int(target_rows), 1), max(int(target_columns), 1)
+        self.target_share = target_columns / columns, target_rows / rows
+
         self._features = features
         self._transforms: dict[tuple[int, ...], Transform] = {}
 
     def cell_size(self, target: Pair) -> Pair:
-        """The pixels in one cell, while the target has this size."""
+        """Return a cell's width and height in pixels, while the target has this size."""
         return target[0] / self.target_cells[0], target[1] / self.target_cells[1]
 
     def region(self, target: Pair) -> Pair:
-        width, height = self.cell_size(target)
-        return width * self.grid[1], height * self.grid[0]
+        """Return the window's width and height in pixels, while the target has this size."""
+        cell_width, cell_height = self.cell_size(target)
+        rows, columns = self.grid
+        return cell_width * columns, cell_height * rows
 
-    def describe(self, picture: Picture, box: Box) -> list[FeatureMap]:
+    def feature_maps(self, picture: Picture, box: Box) -> list[FeatureMap]:
+        """Extract the features of the window round this box."""
         region = self.region(box.size)
-        return [found for kind in self._features for found in kind.extract(picture, box.centre, region, self.grid)]
+        maps = []
+        for features in self._features:
+            maps += features.extract(picture, box.centre, region, self.grid)
+        return maps
 
     def sample(self, picture: Picture, box: Box) -> Sample:
-        maps = self.describe(picture, box)
-        return Sample(self, picture, box, maps, [self.spectrum(each) for each in maps])
+        """Extract the features round this box, and transform them."""
+        maps = self.feature_maps(picture, box)
+        spectra = [self.spectrum(feature_map) for feature_map in maps]
+        return Sample(self, picture, box, maps, spectra)
 
     def spectrum(self, feature_map: FeatureMap) -> Spectrum:
-        values, _, period = feature_map
-        if values.shape not in self._transforms:
-            rows, columns, channels = values.shape
-            grid = min(odd(period[0]), self.grid[0]), min(odd(period[1]), self.grid[1])
-            self._transforms[values.shape] = Transform(grid, channels, (rows, columns), taper=True, period=period)
-        return self._transforms[values.shape].forward(values)
+        """Taper a map and transform it. A coarse map gives only the low frequencies of the window's grid."""
+        shape = feature_map.values.shape
+        if shape not in self._transforms:
+            self._transforms[shape] = self._transform_for(feature_map)
+        return self._transforms[shape].forward(feature_map.values)
+
+    def _transform_for(self, feature_map: FeatureMap) -> Transform:
+        rows, columns, channels = feature_map.values.shape
+        period = feature_map.period
+        grid = min(odd(period[0]), self.grid[0]), min(odd(period[1]), self.grid[1])
+        return Transform(grid, channels, (rows, columns), taper=True, period=period)

@@ -5,17 +5,21 @@ from functools import partial
 from aerotrack.core.settings import extended, with_defaults
 from aerotrack.imaging.features.maps import HandCrafted, Normalised, Pixels
 from aerotrack.numerics.solvers.continuous import Conditioning
-from aerotrack.trackers.dcf.deep.base import BackboneSettings, DeepDcfTracker, Levels
+from aerotrack.trackers.dcf.confidence import PeakWeights
+from aerotrack.trackers.dcf.deep.base import BackboneMaps, BackboneSettings, DeepDcfTracker
 from aerotrack.trackers.dcf.handcrafted.eco import EcoFilter, EcoSettings
 from aerotrack.trackers.dcf.spec import DcfSpec
 
-_DEEP = extended(EcoSettings, BackboneSettings, min_resolution=200, label_width=1 / 12, warm_up=1)
+# What both trackers change from ECO on hand-crafted features.
+_DEEP_SETTINGS = extended(EcoSettings, BackboneSettings, min_resolution=200, label_width=1 / 12, warm_up=1)
 
 
 class Ccot(DeepDcfTracker):
+    """The continuous convolution operator tracker. It keeps every channel, merges no samples, and always trains."""
+
     name = "ccot"
     settings_class = with_defaults(
-        _DEEP,
+        _DEEP_SETTINGS,
         learning_rate=0.0075,
         samples=50,
         padding=4.5,
@@ -26,18 +30,41 @@ class Ccot(DeepDcfTracker):
         forgetting=10.0,
     )
 
-    def _design(self, levels: Levels) -> DcfSpec:
-        correlation_filter = partial(EcoFilter, dimensions=(), conditioning=Conditioning(0.5, 0.01, 0))
-        return DcfSpec(correlation_filter, (0.70, 0.50, 1.37), [Normalised(Pixels()), Normalised(levels((4, 8, 16)))])
+    def _make_spec(self, maps_at_strides: BackboneMaps) -> DcfSpec:
+        return DcfSpec(
+            partial(
+                EcoFilter,
+                dimensions=(),
+                conditioning=Conditioning(own_channel=0.5, penalty=0.01, projection=0),
+            ),
+            confidence=PeakWeights(bias=0.70, sharpness=0.50, fall=1.37),
+            features=[Normalised(Pixels()), Normalised(maps_at_strides((4, 8, 16)))],
+        )
 
 
 class Eco(DeepDcfTracker):
+    """Efficient convolution operators, on FHOG and two of a backbone's maps."""
+
     name = "eco"
     settings_class = with_defaults(
-        _DEEP, padding=4.5, max_resolution=250, samples=50, forgetting=75.0, projection_ridge=5e-8
+        _DEEP_SETTINGS,
+        padding=4.5,
+        max_resolution=250,
+        samples=50,
+        forgetting=75.0,
+        projection_ridge=5e-8,
     )
 
-    def _design(self, levels: Levels) -> DcfSpec:
-        correlation_filter = partial(EcoFilter, dimensions=(10, 16, 64), conditioning=Conditioning(0.3, 0.015, 35))
-        gradients = HandCrafted(names=False, grey=False, smoothing=2)
-        return DcfSpec(correlation_filter, (-0.56, 0.50, 0.46), [Normalised(gradients), Normalised(levels((4, 16)))])
+    def _make_spec(self, maps_at_strides: BackboneMaps) -> DcfSpec:
+        return DcfSpec(
+            partial(
+                EcoFilter,
+                dimensions=(10, 16, 64),  # Of FHOG, and of the maps at strides 4 and 16.
+                conditioning=Conditioning(own_channel=0.3, penalty=0.015, projection=35),
+            ),
+            confidence=PeakWeights(bias=-0.56, sharpness=0.50, fall=0.46),
+            features=[
+                Normalised(HandCrafted(names=False, grey=False, smoothing=2)),
+                Normalised(maps_at_strides((4, 16))),
+            ],
+        )

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from aerotrack.core.arrays import Floats
+from aerotrack.core.arrays import Flags, Floats, Shape
 from aerotrack.core.boxes import Box
 from aerotrack.core.settings import about, with_defaults
 from aerotrack.imaging.features.maps import HandCrafted
@@ -16,17 +15,28 @@ from aerotrack.numerics.solvers.channels import ChannelWeights, correlate_weight
 from aerotrack.numerics.solvers.ridge import RidgeSolver
 from aerotrack.numerics.spectra import Response, add_to, energy, times
 from aerotrack.trackers.dcf.base import DcfTracker
-from aerotrack.trackers.dcf.coloured import STAPLE, Coloured, ColouredSettings
+from aerotrack.trackers.dcf.coloured import STAPLE_DEFAULTS, ColouredFilter, ColouredSettings
+from aerotrack.trackers.dcf.confidence import PeakWeights
 from aerotrack.trackers.dcf.correlation_filter import CorrelationFilter, TrainingSample, label_for
 from aerotrack.trackers.dcf.spec import DcfSpec
-from aerotrack.trackers.dcf.window import Sample, margined
+from aerotrack.trackers.dcf.window import Sample, even_margin_region
 
-_FADING, _WIDENING, _FIRST_WIDENING = 0.75, 1.16, 1.28  # Of a remembered view's label, for each step of age.
+# An older view has a weaker say. For each step of its age, these multiply its label's height and its σ.
+_LABEL_FADING = 0.75
+_LABEL_WIDENING = 1.16
+# The first view does not age. Its label has one step's fading, and this widening.
+_FIRST_LABEL_WIDENING = 1.28
+
+# The context's width and height, over the window's.
 _CONTEXT_REACH = 3
+
+# In pixels. A view's perceptual hash has a bit for each DCT coefficient of a patch with this side.
 _HASH_SIDE = 32
 
 
 class AmcfSettings(ColouredSettings, frozen=True, kw_only=True):
+    """Staple's settings, and those of the memory, the context and the channel weights."""
+
     views: Annotated[int, about("K, the views remembered beside the first", 1, 20)] = 5
     memory_weight: Annotated[float, about("λ₂, their weight", 0, 100)] = 0.05
     novelty: Annotated[float, about("τ, the share of hash bits by which a new view differs", 0, 1)] = 0.5
@@ -37,78 +47,136 @@ class AmcfSettings(ColouredSettings, frozen=True, kw_only=True):
 class ViewMemory:
     """The first view and the latest distinct ones, each with a lower and wider label the older it is."""
 
+    numerator: Spectrum
+    """The views' part of the filter's numerator: the sum of each times its label."""
+    energy: Floats
+    """Their part of its denominator: the sum of their energies, at each frequency."""
+
     def __init__(self, settings: AmcfSettings, sample: Sample) -> None:
-        self._novelty, self._first, self._views = settings.novelty, sample.spectrum, deque(maxlen=settings.views)  # type: ignore[var-annotated]
-        self._first_label = _FADING * label_for(settings, sample.window, _FIRST_WIDENING)
-        ages = range(1, settings.views + 1)
-        self._labels = [_FADING**age * label_for(settings, sample.window, _WIDENING**age) for age in ages]
+        self._novelty = settings.novelty
+        self._first_view = sample.spectrum
+        self._first_label = _LABEL_FADING * label_for(settings, sample.window, _FIRST_LABEL_WIDENING)
+        self._views: deque[Spectrum] = deque(maxlen=settings.views)  # The newest comes first.
+        self._labels = [
+            _LABEL_FADING**age * label_for(settings, sample.window, _LABEL_WIDENING**age)
+            for age in range(1, settings.views + 1)
+        ]
         self.admitted = 0
         self._admit(sample, _perceptual_hash(sample))
 
     def consider(self, sample: Sample) -> None:
+        """Remember this view if its hash differs enough from that of the newest one."""
         bits = _perceptual_hash(sample)
-        if np.count_nonzero(bits != self._bits) > self._novelty * bits.size:
+        changed_bits = np.count_nonzero(bits != self._newest_bits)
+        if changed_bits > self._novelty * bits.size:
             self._admit(sample, bits)
 
-    def _admit(self, sample: Sample, bits: NDArray[np.bool_]) -> None:
+    def _admit(self, sample: Sample, bits: Flags) -> None:
         self._views.appendleft(sample.spectrum)
-        self._bits, self.admitted = bits, self.admitted + 1
-        self.labelled, self.energy = times(self._first, self._first_label), energy(self._first)
+        self._newest_bits = bits
+        self.admitted += 1
+
+        # Every view has aged, and so has a new label.
+        self.numerator = times(self._first_view, self._first_label)
+        self.energy = energy(self._first_view)
         for view, label in zip(self._views, self._labels, strict=False):
-            add_to(self.labelled, view, label)
+            add_to(self.numerator, view, label)
             self.energy += energy(view)
 
 
-def _perceptual_hash(sample: Sample) -> NDArray[np.bool_]:
-    patch = sample.picture.patch(sample.box.centre, sample.window.region(sample.box.size), (_HASH_SIDE, _HASH_SIDE))
-    coefficients = cv2.dct(cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY).astype(np.float32)).ravel()
-    return coefficients >= np.partition(coefficients, coefficients.size // 2)[coefficients.size // 2]
+def _perceptual_hash(sample: Sample) -> Flags:
+    """Return, for each DCT coefficient of the window in grey, whether it reaches their median."""
+    region = sample.window.region(sample.box.size)
+    patch = sample.picture.patch(sample.box.centre, region, (_HASH_SIDE, _HASH_SIDE))
+    grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    coefficients = cv2.dct(grey).ravel()
+    middle = coefficients.size // 2
+    median = np.partition(coefficients, middle)[middle]
+    return coefficients >= median
 
 
 class AmcfFilter(CorrelationFilter):
+    """A ridge filter that also fits the remembered views, with weight λ₂, and ignores the context, with weight λ₃.
+
+    Each channel's weight in the response follows the height of its own response.
+    """
+
+    _filter: Spectrum
+
     def __init__(self, settings: AmcfSettings, sample: Sample) -> None:
-        self._settings, self._used, grid = settings, sample.maps[0].used, sample.window.grid
-        down, across = (np.linspace(-0.5, 0.5, side, dtype=np.float32) for side in grid)
-        self._bowl = 2 * (down[:, None] ** 2 + across**2)[..., None].repeat(sample.spectrum.shape[-1], 2)
-        self._transform = Transform(grid, sample.spectrum.shape[-1])
-        self._memory, self._channels = ViewMemory(settings, sample), ChannelWeights(sample.spectrum, self._used)
+        self._settings = settings
+        self._memory = ViewMemory(settings, sample)
+        self._used_channels = sample.maps[0].used
+        self._channels = ChannelWeights(sample.spectrum, self._used_channels)
+
+        grid = sample.window.grid
+        channels = sample.spectrum.shape[-1]
+        self._context_window = _quadratic_window(grid, channels)
+        self._context_transform = Transform(grid, channels)
+
         label = label_for(settings, sample.window)
-        self._filter, self._ones = RidgeSolver(sample.spectrum, label, settings.regularisation), np.ones_like(label)
-        self._take(sample, 1)
+        self._solver = RidgeSolver(sample.spectrum, label, settings.regularisation)
+        self._unshifted = np.ones_like(label)
+        self._train(sample, rate=1)
 
     def respond(self, sample: Sample) -> Response:
-        return correlate_weighted(sample.spectrum, self._spectrum, self._used * self._channels.weights)
+        weights = self._used_channels * self._channels.weights  # Their mean is 1.
+        return correlate_weighted(sample.spectrum, self._filter, weights)
 
     def learn(self, training_sample: TrainingSample) -> None:
-        sample = training_sample.afresh()
-        self._channels.learn(self._channels.heights(sample.spectrum, self._spectrum), self._settings.channel_rate)
+        sample = training_sample.resampled()
+        heights = self._channels.heights(sample.spectrum, self._filter)
+        self._channels.learn(heights, self._settings.channel_rate)
         self._memory.consider(sample)
-        self._take(sample, self._settings.learning_rate)
+        self._train(sample, self._settings.learning_rate)
         self.diagnostics = {"views": float(self._memory.admitted)}
 
-    def _take(self, sample: Sample, rate: float) -> None:
-        s = self._settings
-        others = s.memory_weight * self._memory.energy + s.context_weight * self._context(sample)
-        self._filter.learn(sample.spectrum, rate, others)
-        add_to(self._filter.numerator, self._memory.labelled, self._ones, rate * s.memory_weight)
-        self._spectrum: Spectrum = self._filter.spectrum()
+    def _train(self, sample: Sample, rate: float) -> None:
+        settings = self._settings
+        memory_energy = settings.memory_weight * self._memory.energy
+        context_energy = settings.context_weight * self._context_energy(sample)
+        self._solver.learn(sample.spectrum, rate, memory_energy + context_energy)
+        # The context's label is zero, so only the memory adds to the numerator.
+        add_to(self._solver.numerator, self._memory.numerator, self._unshifted, rate * settings.memory_weight)
+        self._filter = self._solver.spectrum()
 
-    def _context(self, sample: Sample) -> Floats:
-        """The energy of a wide view, shrunk to the window's grid, with its middle suppressed."""
-        wide = Box.around(sample.box.centre, (sample.box.w * _CONTEXT_REACH, sample.box.h * _CONTEXT_REACH))
-        values = sample.window.describe(sample.picture, wide)[0].values
-        values *= self._bowl
-        return energy(self._transform.forward(values))
+    def _context_energy(self, sample: Sample) -> Floats:
+        """Return the energy of a wide view, shrunk to the window's grid, with its middle suppressed."""
+        box = sample.box
+        wide = Box.around(box.centre, (box.w * _CONTEXT_REACH, box.h * _CONTEXT_REACH))
+        values = sample.window.feature_maps(sample.picture, wide)[0].values
+        values *= self._context_window
+        return energy(self._context_transform.forward(values))
 
 
-def amcf(settings: AmcfSettings, sample: Sample) -> CorrelationFilter:
-    return Coloured(AmcfFilter(settings, sample), settings, sample)
+def _quadratic_window(grid: Shape, channels: int) -> Floats:
+    """Return (rows, columns, channels) weights that rise from 0 in the middle to 1 at the corners."""
+    down, across = (np.linspace(-0.5, 0.5, side, dtype=np.float32) for side in grid)
+    weights = 2 * (down[:, None] ** 2 + across**2)
+    return weights[..., None].repeat(channels, axis=2)
+
+
+def amcf_filter(settings: AmcfSettings, sample: Sample) -> CorrelationFilter:
+    """Make the filter, merged with Staple's colour score."""
+    return ColouredFilter(AmcfFilter(settings, sample), settings, sample)
 
 
 class Amcf(DcfTracker):
+    """The augmented-memory correlation filter, on FHOG, colour names and grey."""
+
     name = "amcf"
     settings_class = with_defaults(
-        with_defaults(AmcfSettings, **STAPLE),
-        label_width=0.035, learning_rate=0.008, colour_rate=0.0225, scales=51, scale_step=1.0218, scale_width=0.65,
-    )  # fmt: skip
-    spec = DcfSpec(amcf, (-3.86, 2.28, 0.11), [HandCrafted(27)], margined)
+        with_defaults(AmcfSettings, **STAPLE_DEFAULTS),
+        label_width=0.035,
+        learning_rate=0.008,
+        colour_rate=0.0225,
+        scales=51,
+        scale_step=1.0218,
+        scale_width=0.65,
+    )
+    spec = DcfSpec(
+        amcf_filter,
+        confidence=PeakWeights(bias=-3.86, sharpness=2.28, fall=0.11),
+        features=[HandCrafted(gradients=27)],
+        region=even_margin_region,
+    )

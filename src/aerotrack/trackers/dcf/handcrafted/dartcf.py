@@ -12,6 +12,7 @@ from aerotrack.numerics.peak import find_peak
 from aerotrack.numerics.solvers.admm import Terms
 from aerotrack.numerics.spectra import blend
 from aerotrack.trackers.dcf.base import DcfTracker
+from aerotrack.trackers.dcf.confidence import PeakWeights
 from aerotrack.trackers.dcf.constrained import AdmmSettings, ConstrainedFilter
 from aerotrack.trackers.dcf.correlation_filter import TrainingSample
 from aerotrack.trackers.dcf.handcrafted.dartcf_judgment import ResponseJudge, UpdateGate
@@ -19,9 +20,12 @@ from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample
 
 Mode = Literal["dynamic", "fixed", "off"]
+"""Whether a regulariser's weight follows the response, stays at its reference value, or is 0."""
 
 
 class DartcfSettings(AdmmSettings, frozen=True, kw_only=True):
+    """The paper's constants, and the switches of its ablation."""
+
     aberrance: Annotated[Mode, about("Aberrance repression (Table III: AR, FAR or neither)")] = "dynamic"
     temporal: Annotated[Mode, about("Temporal regularisation (Table III: TE, FTE or neither)")] = "dynamic"
     update_gate: Annotated[bool, about("Stop learning after an abnormal response (Table III: U)")] = True
@@ -36,45 +40,77 @@ class DartcfSettings(AdmmSettings, frozen=True, kw_only=True):
 
 
 class DartcfFilter(ConstrainedFilter):
-    """Algorithm 1, from line 6."""
+    """BACF's filter with ARCF's regulariser, of weight γ, and STRCF's, of weight μ. It is Algorithm 1, from line 6.
+
+    The variation L says how unusual a response is. As it rises, γ falls, so that the filter is not held to a bad
+    response, and μ rises, so that the filter changes less. Above a threshold, learning stops.
+    """
 
     def __init__(self, settings: DartcfSettings, sample: Sample) -> None:
         super().__init__(settings, sample)
-        self._settings, self._model, self._previous_response = settings, sample.spectrum.copy(), self.respond(sample)
-        self._judge = ResponseJudge(find_peak(self._previous_response).height)
+        self._settings = settings
+        self._appearance = sample.spectrum.copy()
+        self._previous_response = self.respond(sample)
+        self._judge = ResponseJudge(reference_height=find_peak(self._previous_response).height)
         self._gate = UpdateGate(settings.shut_threshold, settings.open_threshold)
 
     def learn(self, training_sample: TrainingSample) -> None:
-        variation, shift = self._judge.variation(training_sample.peak), training_sample.shift()
-        weights = guides = self._guides(variation)
-        self.paused = not self._gate.allows(variation) and self._settings.update_gate
-        if not self.paused:
-            blend(self._model, training_sample.sample.spectrum, shift, self._settings.learning_rate)
-            weights = self._filter.solve(self._model, guides, self._previous_response, partial(self._retuned, guides))
+        variation = self._judge.variation(training_sample.peak)
+        guides = self._guides(variation)
+        gate_is_open = self._gate.allows(variation)
+        self.paused = self._settings.update_gate and not gate_is_open
+
+        shift = training_sample.shift()
+        if self.paused:
+            weights = guides
+        else:
+            blend(self._appearance, training_sample.sample.spectrum, shift, self._settings.learning_rate)  # Eq. 12.
+            retune = partial(self._retuned, guides)
+            weights = self._solver.solve(self._appearance, guides, self._previous_response, retune)
         self._previous_response = training_sample.response * shift
-        self.diagnostics = {"variation": variation, "gamma": weights.aberrance, "mu": weights.temporal}
-        self.diagnostics |= {"learning": float(not self.paused)}
+
+        self.diagnostics = {
+            "variation": variation,
+            "gamma": weights.aberrance,
+            "mu": weights.temporal,
+            "learning": float(not self.paused),
+        }
 
     def _guides(self, variation: float) -> Terms:
-        """Eq. 16."""
-        s = self._settings
-        calm = math.exp(s.sensitivity * variation)
-        aberrance = min(s.aberrance_weight, calm * s.aberrance_gain)
-        temporal = max(s.temporal_weight, 1 / (calm + s.temporal_bias))
+        """Return the values that γ and μ start from, and are held near, for this L (eq. 16)."""
+        settings = self._settings
+        steadiness = math.exp(settings.sensitivity * variation)  # From 1 down to 0, because ν is negative.
+        dynamic_aberrance = min(settings.aberrance_weight, steadiness * settings.aberrance_gain)
+        dynamic_temporal = max(settings.temporal_weight, 1 / (steadiness + settings.temporal_bias))
         return Terms(
-            {"dynamic": aberrance, "fixed": s.aberrance_weight, "off": 0.0}[s.aberrance],
-            {"dynamic": temporal, "fixed": s.temporal_weight, "off": 0.0}[s.temporal],
+            aberrance=_weight_in(settings.aberrance, dynamic_aberrance, fixed=settings.aberrance_weight),
+            temporal=_weight_in(settings.temporal, dynamic_temporal, fixed=settings.temporal_weight),
         )
 
-    def _retuned(self, guides: Terms, norms: Terms) -> Terms:
-        """Eqs. 9 and 10."""
-        terms = zip(guides, norms, (self._settings.aberrance, self._settings.temporal), strict=True)
-        return Terms(*(max(guide - norm / 2, 0) if mode == "dynamic" else guide for guide, norm, mode in terms))
+    def _retuned(self, guides: Terms, squared_norms: Terms) -> Terms:
+        """Return γ and μ for the next iteration, from the squared norms of their regularisers (eqs. 9 and 10)."""
+        aberrance, temporal = guides
+        if self._settings.aberrance == "dynamic":
+            aberrance = max(aberrance - squared_norms.aberrance / 2, 0)
+        if self._settings.temporal == "dynamic":
+            temporal = max(temporal - squared_norms.temporal / 2, 0)
+        return Terms(aberrance, temporal)
+
+
+def _weight_in(mode: Mode, dynamic: float, fixed: float) -> float:
+    """Return the weight that a regulariser has in this mode."""
+    if mode == "dynamic":
+        return dynamic
+    if mode == "fixed":
+        return fixed
+    return 0.0
 
 
 class Dartcf(DcfTracker):
+    """DARTCF, on FHOG, colour names and grey, with DSST's scale filter."""
+
     name = "dartcf"
     settings_class = with_defaults(DartcfSettings, iterations=3)
-    spec = DcfSpec(DartcfFilter, (-2.45, 1.5, 2.3))
-    # The layer decides when to learn. The paper's gate can stay shut for good.
-    layer_defaults: ClassVar[dict[str, Any]] = {"update_gate": False, "max_resolution": 150}
+    spec = DcfSpec(DartcfFilter, confidence=PeakWeights(bias=-2.45, sharpness=1.5, fall=2.3))
+    # The long-term layer decides when to learn. The paper's gate can stay shut for good.
+    long_term_defaults: ClassVar[dict[str, Any]] = {"update_gate": False, "max_resolution": 150}

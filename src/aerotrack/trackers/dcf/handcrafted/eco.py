@@ -8,24 +8,29 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
 
+from aerotrack.core.arrays import Floats
 from aerotrack.core.settings import about, with_defaults
-from aerotrack.imaging.features.maps import HandCrafted, Normalised
+from aerotrack.imaging.features.maps import FeatureMap, HandCrafted, Normalised
 from aerotrack.numerics.projection import principal_axes, project
 from aerotrack.numerics.solvers.conjugate import Blocks, ConjugateGradient
 from aerotrack.numerics.solvers.continuous import Conditioning, ContinuousSolver, continuous_label, series_factors
 from aerotrack.numerics.solvers.sample_space import SampleSpace
 from aerotrack.numerics.spectra import Response, low_frequencies, times
 from aerotrack.trackers.dcf.base import DcfTracker
+from aerotrack.trackers.dcf.confidence import PeakWeights
 from aerotrack.trackers.dcf.correlation_filter import CorrelationFilter, TrainingSample
 from aerotrack.trackers.dcf.handcrafted.dsst import FAST_SCALING
 from aerotrack.trackers.dcf.settings import FilterSettings, Iterations
 from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample
 
-_NEWTON_STEPS = 10
+# In the first frame, the filter and the projection are fitted together in this many steps, which share the iterations.
+_GAUSS_NEWTON_STEPS = 10
 
 
 class EcoSettings(FilterSettings, frozen=True, kw_only=True):
+    """The settings of ECO and of C-COT, with the values of ECO on hand-crafted features."""
+
     learning_rate: Annotated[float, about("The weight of a new sample", 1e-4, 0.9)] = 0.009
     samples: Annotated[int, about("Training samples kept", 2, 400)] = 30
     merging: Annotated[bool, about("Merge the closest samples, in place of dropping the lightest")] = True
@@ -39,57 +44,106 @@ class EcoSettings(FilterSettings, frozen=True, kw_only=True):
 
 
 class EcoFilter(CorrelationFilter):
-    """Each map is projected to its number of `dimensions`. Without them, nothing is, as in C-COT."""
+    """A continuous filter on feature maps of several resolutions, fitted to a weighted store of samples.
+
+    `dimensions` gives the number of channels to which each map is projected. If it is empty, none is, as in C-COT.
+    """
+
+    projections: Blocks
+    """A matrix P for each map, from its channels to fewer. They are learnt in the first frame only."""
 
     def __init__(
         self, settings: EcoSettings, sample: Sample, dimensions: Sequence[int], conditioning: Conditioning
     ) -> None:
-        self._settings = s = settings
-        window, self._frame = sample.window, 1
-        self._factors = [series_factors(spectrum) for spectrum in sample.spectra]
-        centred = (each.values - each.values.mean(axis=(0, 1)) for each in sample.maps)
-        self.matrices = list(map(principal_axes, centred, dimensions))
-        label = continuous_label(sample.spectrum, s.label_width * math.sqrt(math.prod(window.target_cells)))
-        used, first = list(dimensions) or [each.used for each in sample.maps], self._series(sample.spectra)
-        self.filter = ContinuousSolver(first, used, label, window.target_share, s.edge_weight, conditioning)
-        if self.matrices:
-            whole = list(map(times, sample.spectra, self._factors))
-            self.filter.factorise(
-                whole, self.matrices, s.projection_ridge, _NEWTON_STEPS, s.first_iterations // _NEWTON_STEPS
-            )
-            first = self._series(sample.spectra)
-        self.space = SampleSpace(first, s.samples, s.learning_rate, s.merging)
-        self._solver = ConjugateGradient((1 - s.learning_rate) ** s.forgetting)
-        if not self.matrices:
-            self.filter.note_energy(first, 1)
-            self.filter.fit(self.space, self._solver, s.first_iterations)
+        self._settings = settings
+        self._frame = 1
+        self._interpolations = [series_factors(spectrum) for spectrum in sample.spectra]
+        if dimensions:
+            self.projections = list(map(centred_principal_axes, sample.maps, dimensions))
+            channels = list(dimensions)
+        else:
+            self.projections = []
+            channels = [feature_map.used for feature_map in sample.maps]
+
+        window = sample.window
+        sigma = settings.label_width * math.sqrt(math.prod(window.target_cells))
+        label = continuous_label(sample.spectrum, sigma)
+        series = self._series(sample.spectra)
+        self._filter = ContinuousSolver(
+            series, channels, label, window.target_share, settings.edge_weight, conditioning
+        )
+        self._solver = ConjugateGradient((1 - settings.learning_rate) ** settings.forgetting)
+
+        if self.projections:
+            self._fit_with_projections(sample)
+            self.sample_space = self._sample_space_from(self._series(sample.spectra))
+        else:
+            self.sample_space = self._sample_space_from(series)
+            self._fit(series, rate=1, iterations=settings.first_iterations)
 
     def respond(self, sample: Sample) -> Response:
-        return self.filter.respond(self._series(sample.spectra)) * math.prod(sample.window.grid)
+        # A Fourier series' coefficients are those of the DFT over the number of cells.
+        return self._filter.respond(self._series(sample.spectra)) * math.prod(sample.window.grid)
 
     def learn(self, training_sample: TrainingSample) -> None:
-        s, sample = self._settings, self._series(training_sample.sample.spectra, training_sample.shift())
-        self.space.add(sample)
+        settings = self._settings
+        series = self._series(training_sample.sample.spectra, training_sample.shift())
+        self.sample_space.add(series)
         self._frame += 1
-        training = self._frame <= s.warm_up or (self._frame - s.warm_up) % s.interval == 0
+        since_warm_up = self._frame - settings.warm_up
+        training = since_warm_up <= 0 or since_warm_up % settings.interval == 0
         if training:
-            self.filter.note_energy(sample, s.learning_rate)
-            self.filter.fit(self.space, self._solver, s.iterations)
+            self._fit(series, settings.learning_rate, settings.iterations)
         self.diagnostics = {"learning": float(training)}
 
+    def _fit(self, newest: Blocks, rate: float, iterations: int) -> None:
+        """Fit the filter to the stored samples. The newest one's energy updates the preconditioner, at this rate."""
+        self._filter.note_energy(newest, rate)
+        self._filter.fit(self.sample_space, self._solver, iterations)
+
+    def _fit_with_projections(self, sample: Sample) -> None:
+        """Fit the filter and the projections together to the first sample: the factorised convolution operator."""
+        settings = self._settings
+        unprojected = list(map(times, sample.spectra, self._interpolations))
+        iterations = settings.first_iterations // _GAUSS_NEWTON_STEPS
+        self._filter.factorise(
+            unprojected, self.projections, settings.projection_ridge, _GAUSS_NEWTON_STEPS, iterations
+        )
+
+    def _sample_space_from(self, first: Blocks) -> SampleSpace:
+        settings = self._settings
+        return SampleSpace(first, settings.samples, settings.learning_rate, settings.merging)
+
     def _series(self, spectra: Blocks, shift: Response | None = None) -> Blocks:
-        factors = self._factors if shift is None else [each * low_frequencies(shift, each) for each in self._factors]
-        return list(map(times, map(project, spectra, self.matrices) if self.matrices else spectra, factors))
+        """Turn each map's spectrum into the Fourier series of its projection, interpolated and perhaps shifted."""
+        factors = self._interpolations
+        if shift is not None:
+            factors = [factor * low_frequencies(shift, factor) for factor in factors]
+        if self.projections:
+            spectra = list(map(project, spectra, self.projections))
+        return list(map(times, spectra, factors))
+
+
+def centred_principal_axes(feature_map: FeatureMap, count: int) -> Floats:
+    """Return the matrix that projects a map to the `count` mixtures of its channels that vary most."""
+    values = feature_map.values
+    return principal_axes(values - values.mean(axis=(0, 1)), count)
 
 
 class EcoHc(DcfTracker):
+    """Efficient convolution operators, on colour names and on FHOG of coarser cells, with fDSST's scale filter."""
+
     name = "eco-hc"
     settings_class = with_defaults(EcoSettings, padding=4.0, **FAST_SCALING)
     spec = DcfSpec(
-        partial(EcoFilter, dimensions=(3, 10), conditioning=Conditioning(0.75, 0.25, 40)),
-        (2.18, 0.50, 2.09),
-        [
-            Normalised(HandCrafted(0, grey=False, smoothing=2)),
+        partial(
+            EcoFilter,
+            dimensions=(3, 10),  # Of the colour names, and of FHOG.
+            conditioning=Conditioning(own_channel=0.75, penalty=0.25, projection=40),
+        ),
+        confidence=PeakWeights(bias=2.18, sharpness=0.50, fall=2.09),
+        features=[
+            Normalised(HandCrafted(gradients=0, grey=False, smoothing=2)),
             Normalised(HandCrafted(names=False, grey=False, coarseness=1.5, smoothing=3)),
         ],
     )
