@@ -23,9 +23,8 @@ TABLE_III = [
 @pytest.fixture(scope="module")
 def interrupted(images):
     """Steady tracking, two frames of something else, then steady tracking again."""
-    dark = (
-        np.random.default_rng(0).integers(19, 22, (2, *images[0].shape), np.uint8) // 21 * np.eye(1, 3, dtype=np.uint8)
-    )
+    speckles = np.random.default_rng(0).integers(19, 22, (2, *images[0].shape), np.uint8) // 21
+    dark = speckles * np.array([1, 0, 0], np.uint8)  # Almost black, but not flat.
     return [*images[:20], *dark, *[images[19], images[20]] * 10]
 
 
@@ -68,11 +67,17 @@ def test_the_gate_freezes_the_filter_until_calm_returns(interrupted, scene):
 
 @pytest.mark.parametrize(
     ("settings", "message"),
-    [({"learning_rat": 1}, "Did you mean learning_rate"), ({"learning_rate": 2}, "from 0 to 1"),
-     ({"learning_rate": math.nan}, "from 0 to 1"), ({"iterations": 2.5}, "whole number"),
-     ({"aberrance": "on"}, "dynamic or fixed or off"), ({"scales": 32}, "odd"),
-     ({"min_resolution": 300}, "max_resolution"), ({"update_gate": "maybe"}, "true or false")],
-)  # fmt: skip
+    [
+        ({"learning_rat": 1}, "Did you mean learning_rate"),
+        ({"learning_rate": 2}, "from 0 to 1"),
+        ({"learning_rate": math.nan}, "from 0 to 1"),
+        ({"iterations": 2.5}, "whole number"),
+        ({"aberrance": "on"}, "dynamic or fixed or off"),
+        ({"scales": 32}, "odd"),
+        ({"min_resolution": 300}, "max_resolution"),
+        ({"update_gate": "maybe"}, "true or false"),
+    ],
+)
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(InputError, match=message):
         aerotrack.create("dartcf", **settings)

@@ -1,4 +1,6 @@
-"""What defines each hand-crafted tracker. Most tests run it with that mechanism and without."""
+"""What defines each hand-crafted filter. Most tests run it with that mechanism and without."""
+
+from dataclasses import replace
 
 import cv2
 import naive
@@ -14,18 +16,19 @@ from aerotrack.trackers.catalogue import FILTERS
 from aerotrack.trackers.dcf.correlation_filter import TrainingSample
 from aerotrack.trackers.dcf.handcrafted.csrdcf_reliability import ReliabilityMap
 from aerotrack.trackers.dcf.handcrafted.dsst import RidgeFilter
-from aerotrack.trackers.muster.key_points import KeyPointStore
 
 BOX = Box(180, 130, 40, 40)
-GROUND, OTHER = textured(400, 300), textured(400, 300, seed=2)
+GROUND = textured(400, 300)
+OTHER = textured(400, 300, seed=2)
 
 
-class Pupil:
-    """A tracker's learner, taught by hand."""
+class FilterRig:
+    """A tracker's correlation filter, trained by hand on images that have the target at BOX."""
 
     def __init__(self, name, image=GROUND, **settings):
         tracker = aerotrack.create(name, **settings)
-        self.settings, self.first = tracker.settings, tracker.spec.first_sample(Picture(image), BOX, tracker.settings)
+        self.settings = tracker.settings
+        self.first = tracker.spec.first_sample(Picture(image), BOX, tracker.settings)
         self.correlation_filter = tracker.spec.correlation_filter(tracker.settings, self.first)
 
     def sample(self, image, box=BOX):
@@ -34,13 +37,11 @@ class Pupil:
     def cells(self, image, box=BOX):
         return response_map(self.correlation_filter.respond(self.sample(image, box)))
 
-    def taught(self, *images):
+    def trained_on(self, *images):
         for sample in map(self.sample, images):
             response = self.correlation_filter.respond(sample)
-            peak = find_peak(response)
-            self.correlation_filter.learn(
-                TrainingSample(sample, response, type(peak)((0.0, 0.0), peak.height, peak.apce), BOX)
-            )
+            centred_peak = replace(find_peak(response), offset=(0.0, 0.0))
+            self.correlation_filter.learn(TrainingSample(sample, response, centred_peak, BOX))
         return self
 
 
@@ -57,14 +58,15 @@ def run(name, frames, box=BOX, **settings):
 
 def share_on_the_target(spectrum, window):
     energy = (naive.idft(naive.as_complex(spectrum)) ** 2).sum(axis=2)
-    middle, reach = window.grid[0] // 2, window.support[0] // 2 + 1
+    middle = window.grid[0] // 2
+    reach = window.support[0] // 2 + 1
     return energy[middle - reach : middle + reach + 1, middle - reach : middle + reach + 1].sum() / energy.sum()
 
 
 def test_kcf_is_not_linear():
-    pupil = Pupil("kcf")
-    doubled = pupil.first._replace(spectra=[2 * pupil.first.spectrum])
-    once, twice = (find_peak(pupil.correlation_filter.respond(sample)).height for sample in (pupil.first, doubled))
+    rig = FilterRig("kcf")
+    doubled = rig.first._replace(spectra=[2 * rig.first.spectrum])
+    once, twice = (find_peak(rig.correlation_filter.respond(sample)).height for sample in (rig.first, doubled))
     assert once == pytest.approx(1, abs=0.02)
     assert twice < 1.95 * once
 
@@ -79,15 +81,15 @@ def test_each_way_of_scaling_follows_a_zoom(usable, name, zoom):
 
 def test_samf_sees_colour_where_kcf_sees_none():
     swapped = np.ascontiguousarray(GROUND[..., [1, 2, 0]])
-    assert Pupil("kcf").cells(swapped).max() > 0.97
-    assert Pupil("samf").cells(swapped).max() < 0.9
+    assert FilterRig("kcf").cells(swapped).max() > 0.97
+    assert FilterRig("samf").cells(swapped).max() < 0.9
 
 
 def test_fdsst_is_a_ridge_filter_on_fewer_dimensions():
     def gap(dimensions):
-        pupil = Pupil("fdsst", dimensions=dimensions)
-        whole = RidgeFilter(pupil.settings, pupil.first).respond(pupil.sample(OTHER))
-        return abs(pupil.cells(OTHER) - response_map(whole)).max()
+        rig = FilterRig("fdsst", dimensions=dimensions)
+        whole = RidgeFilter(rig.settings, rig.first).respond(rig.sample(OTHER))
+        return abs(rig.cells(OTHER) - response_map(whole)).max()
 
     assert gap(32) < 1e-4 < gap(18) < gap(2)
 
@@ -102,72 +104,70 @@ def test_colour_finds_a_target_whose_shape_is_gone(name):
     grey = np.dstack([GROUND[..., 0]] * 3)
     red = GROUND[:40, :40] // 8 + np.array([0, 0, 220], np.uint8)
     frames = [pasted(grey, red, 180, 130), pasted(np.full_like(grey, 128), red[::-1, ::-1], 190, 130)]
-    coloured, plain = (Pupil(name, frames[0], colour_share=share).cells(frames[1]) for share in (1, 0))
+    coloured, plain = (FilterRig(name, frames[0], colour_share=share).cells(frames[1]) for share in (1, 0))
     assert coloured.max() > 0.8 > plain.max()
     assert run(name, frames, colour_share=1)[-1].box.x == pytest.approx(190, abs=2)
 
 
 def test_staple_ca_does_not_answer_its_context():
     beside = BOX._replace(x=BOX.x + BOX.w)
-    answers = [Pupil("staple-ca", colour_share=0, context_weight=w).cells(GROUND, beside).std() for w in (5, 1e-6)]
+    answers = [FilterRig("staple-ca", colour_share=0, context_weight=w).cells(GROUND, beside).std() for w in (5, 1e-6)]
     assert answers[0] < answers[1] / 3
 
 
 def test_amcf_remembers_a_view_that_it_has_left():
     def recall(weight):
-        pupil = Pupil("amcf", colour_share=0, learning_rate=0.5, memory_weight=weight, novelty=0.3).taught(
-            *[OTHER] * 12
-        )
-        assert pupil.correlation_filter.diagnostics["views"] == 2
-        return pupil.cells(GROUND)[0, 0]
+        rig = FilterRig("amcf", colour_share=0, learning_rate=0.5, memory_weight=weight, novelty=0.3)
+        rig.trained_on(*[OTHER] * 12)
+        assert rig.correlation_filter.diagnostics["views"] == 2
+        return rig.cells(GROUND)[0, 0]
 
     assert recall(0.5) > recall(0) + 0.1
 
 
 @pytest.mark.parametrize("off", ["context_weight", "channel_rate"])
 def test_amcf_uses_its_context_and_channel_weights(off):
-    on, without = (Pupil("amcf", **{off: value}).taught(GROUND).cells(GROUND)[0, 0] for value in (0.9, 0))
+    on, without = (FilterRig("amcf", **{off: value}).trained_on(GROUND).cells(GROUND)[0, 0] for value in (0.9, 0))
     assert on < without - 0.02 if off == "context_weight" else on > without + 0.02
 
 
 def test_bacf_confines_its_filter_to_the_target():
-    free, held = (Pupil("bacf", iterations=count) for count in (1, 5))
-    shares = [
-        share_on_the_target(pupil.correlation_filter._filter.spectrum, pupil.first.window) for pupil in (free, held)
-    ]
+    free, held = (FilterRig("bacf", iterations=count) for count in (1, 5))
+    shares = [share_on_the_target(rig.correlation_filter._solver.spectrum, rig.first.window) for rig in (free, held)]
     assert shares[0] < 0.6 < 0.95 < shares[1]
 
 
 def test_srdcf_draws_its_filter_to_the_target():
-    flat, bowl = (Pupil("srdcf", edge_weight=weight) for weight in (0.1, 3))
-    shares = [share_on_the_target(pupil.correlation_filter.filter, pupil.first.window) for pupil in (flat, bowl)]
+    flat, bowl = (FilterRig("srdcf", edge_weight=weight) for weight in (0.1, 3))
+    shares = [share_on_the_target(rig.correlation_filter.filter, rig.first.window) for rig in (flat, bowl)]
     assert shares[0] < 0.6 < 0.9 < shares[1]
 
 
 def test_strcf_keeps_its_filter_through_a_bad_frame():
-    kept, lost = (Pupil("strcf", temporal_weight=weight).taught(OTHER) for weight in (15, 0))
+    kept, lost = (FilterRig("strcf", temporal_weight=weight).trained_on(OTHER) for weight in (15, 0))
     assert kept.cells(GROUND)[0, 0] > kept.cells(OTHER)[0, 0]
     assert lost.cells(GROUND)[0, 0] < lost.cells(OTHER)[0, 0]
 
 
 def test_arcf_holds_its_response_near_the_last():
     def change(weight):
-        pupil = Pupil("arcf", aberrance_weight=weight, learning_rate=0, iterations=1)
-        before = pupil.cells(OTHER)
-        return np.linalg.norm(pupil.taught(OTHER, GROUND).cells(GROUND) - before)
+        rig = FilterRig("arcf", aberrance_weight=weight, learning_rate=0, iterations=1)
+        before = rig.cells(OTHER)
+        return np.linalg.norm(rig.trained_on(OTHER, GROUND).cells(GROUND) - before)
 
     assert change(20) < 0.5 * change(0)
 
 
 def test_autotrack_reacts_to_variation():
     steady, upset = (
-        Pupil("autotrack", global_gain=0.01).taught(GROUND, GROUND, x).correlation_filter for x in (GROUND, OTHER)
+        FilterRig("autotrack", global_gain=0.01).trained_on(GROUND, GROUND, x).correlation_filter
+        for x in (GROUND, OTHER)
     )
     assert upset.diagnostics["mu"] < steady.diagnostics["mu"] < 13
-    frozen = Pupil("autotrack", aberrance_limit=1).taught(GROUND)
-    assert np.array_equal(frozen.cells(GROUND), frozen.taught(OTHER).cells(GROUND))
+    frozen = FilterRig("autotrack", aberrance_limit=1).trained_on(GROUND)
+    assert np.array_equal(frozen.cells(GROUND), frozen.trained_on(OTHER).cells(GROUND))
     weighed, plain = (
-        Pupil("autotrack", local_gain=gain, aberrance_limit=1e12).taught(GROUND, OTHER).cells(OTHER)
+        FilterRig("autotrack", local_gain=gain, aberrance_limit=1e12).trained_on(GROUND, OTHER).cells(OTHER)
         for gain in (1e4, 0)
     )
     assert weighed[0, 0] < 0.5 * plain[0, 0]
@@ -175,57 +175,32 @@ def test_autotrack_reacts_to_variation():
 
 def test_dr2track_represses_a_look_alike():
     twins = pasted(GROUND, GROUND[130:170, 180:220], 228, 130)
-    repressed, plain = (Pupil("dr2track", repression=depth).taught(*[twins] * 12).cells(twins) for depth in (5, 0))
+    repressed, plain = (
+        FilterRig("dr2track", repression=depth).trained_on(*[twins] * 12).cells(twins) for depth in (5, 0)
+    )
     assert repressed[0, 12] / repressed[0, 0] < 0.7 * plain[0, 12] / plain[0, 0]
 
 
 def test_csrdcf_masks_the_target_and_weighs_channels():
     image = cv2.line(GROUND // 4 + np.array([0, 120, 0], np.uint8), (183, 133), (217, 167), (0, 0, 255), 11)
-    pupil = Pupil("csrdcf", image)
-    mask = ReliabilityMap(pupil.first.window).mask(Picture(image), BOX, 1)
+    rig = FilterRig("csrdcf", image)
+    mask = ReliabilityMap(rig.first.window).mask(Picture(image), BOX, 1)
     middle = len(mask) // 2
     assert mask[middle - 3, middle - 3] == mask[middle + 3, middle + 3] == 1
     assert mask[middle - 4, middle + 4] == mask[middle + 4, middle - 4] == 0
-    assert abs(naive.idft(naive.as_complex(pupil.correlation_filter.filter))[mask == 0]).max() < 1e-6
-    assert pupil.correlation_filter.channels.weights.max() > 1.2 / 29
+    assert abs(naive.idft(naive.as_complex(rig.correlation_filter.filter))[mask == 0]).max() < 1e-6
+    assert rig.correlation_filter.channels.weights.max() > 1.2 / 29
 
 
 def test_eco_learns_its_projection_merges_samples_and_trains_rarely():
-    pupil = Pupil("eco-hc", samples=4)
-    for matrix, dimensions in zip(pupil.correlation_filter.matrices, (3, 10), strict=True):
+    rig = FilterRig("eco-hc", samples=4)
+    for matrix, dimensions in zip(rig.correlation_filter.projections, (3, 10), strict=True):
         assert np.linalg.matrix_rank(matrix) == dimensions
         assert not np.allclose((matrix.T @ matrix)[:dimensions, :dimensions], np.eye(dimensions), atol=0.02)
-    assert pupil.cells(GROUND)[0, 0] > 0.8
-    trained = [pupil.taught(OTHER).correlation_filter.diagnostics["learning"] for _ in range(20)]
+    assert rig.cells(GROUND)[0, 0] > 0.8
+    trained = [rig.trained_on(OTHER).correlation_filter.diagnostics["learning"] for _ in range(20)]
     assert [frame for frame, flag in enumerate(trained, 2) if flag] == [*range(2, 10), 15, 21]
-    assert np.sort(pupil.correlation_filter.space.weights)[-2] > 0.1  # Seventeen like samples have become one.
-
-
-@pytest.mark.parametrize("experts", [4, 1])
-def test_meem_goes_back_to_a_snapshot_when_it_is_corrupted(experts):
-    tracker, stranger = aerotrack.create("meem", experts=experts), aerotrack.create("meem")
-    tracker.init(GROUND, BOX)
-    stranger.init(OTHER, BOX)
-    tracker._target_tracker._inner._live = stranger._target_tracker._inner._live
-    result = tracker.update(np.roll(GROUND, 30, axis=1))
-    assert result.diagnostics["restored"] == (result.box.centre == pytest.approx((230, 150))) == (experts > 1)
-
-
-def test_muster_finds_its_target_again_by_key_points():
-    ground, target, box = GROUND // 16 + 120, OTHER[:64, :64], Box(40, 40, 64, 64)
-    frames = [pasted(ground, target, 40 + step, 40) for step in range(4)]
-    frames += [pasted(ground + step % 2, target, 290, 200) for step in range(25)]
-    found, lost = (run("muster", frames, box, capacity=capacity)[-1].box for capacity in (1000, 0))
-    assert overlap(found, (290, 200, 64, 64)) > 0.7
-    assert overlap(lost, (290, 200, 64, 64)) == 0
-
-
-def test_the_key_point_store_forgets_what_is_not_recalled():
-    store = KeyPointStore(3)
-    store.update(np.array([], int), np.zeros((2, 128), np.float32), np.array([[0, 0], [1, 1]]))
-    for step in range(2, 6):
-        store.update(np.flatnonzero(store.places[:, 0] == 1), np.zeros((1, 128), np.float32), np.array([[step, step]]))
-    assert sorted(store.places[:, 0]) == [1, 4, 5]
+    assert np.sort(rig.correlation_filter.sample_space.weights)[-2] > 0.1  # Seventeen like samples have become one.
 
 
 @pytest.mark.parametrize("name", FILTERS)
