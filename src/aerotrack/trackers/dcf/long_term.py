@@ -17,7 +17,7 @@ from aerotrack.trackers.dcf.scale import ScaleFilter
 from aerotrack.trackers.dcf.settings import FilterSettings
 from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample
-from aerotrack.trackers.longterm.local_tracker import Calibration, Refined
+from aerotrack.trackers.longterm.local_tracker import Calibration, ConfidenceWeights, Refined
 
 _ASPECTS = 17
 _FIRST_HEIGHT = 0.7  # A filter answers its own training sample more strongly than any later one.
@@ -44,13 +44,22 @@ class DcfView:
 class DcfLocalTracker:
     calibration = Calibration(
         score_weight=2,
-        enough=1.65,
-        least_identity=0,
-        least_score=0.45,
-        least_proof=0.46,
-        probation=0.5,
+        least_evidence=1.65,
+        least_identity_to_learn=0,
+        least_score_to_learn=0.45,
+        least_identity_to_confirm=0.46,
+        probation_seconds=0.5,
         smallest_side=6,
-        odds=(-0.7, 0.1, 1.5, -3.1, -1.9, -2.8, 2.4, -1.7),
+        confidence_weights=ConfidenceWeights(
+            bias=-0.7,
+            score=0.1,
+            identity=1.5,
+            rivalry=-3.1,
+            provisional=-1.9,
+            missing=-2.8,
+            worst_identity=2.4,
+            plunge=-1.7,
+        ),
         lost_below=0.45,
     )
 

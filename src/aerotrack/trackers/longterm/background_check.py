@@ -1,39 +1,59 @@
 """Whatever stood in the scene while the target was elsewhere is not the target."""
 
 import math
+from collections import deque
 
 from aerotrack.core.boxes import Box
 from aerotrack.core.similarity import Similarity
 from aerotrack.imaging.picture import Picture
 
+# The kept frame is replaced at most this often, since that copies the whole of it.
 _RENEWAL_SECONDS = 1.0
+# This many of the latest places are not checked a second time.
+_REMEMBERED_PLACES = 16
+# In pixels. However far the camera has zoomed, no smaller box is looked up.
+_SMALLEST_SIDE = 4
 
 
 class BackgroundCheck:
     """Keeps one frame in which the target was beyond doubt, and how the camera has moved since."""
 
     picture: Picture
+    """The kept frame."""
     target: Box
+    """Where the target was in it."""
 
     def __init__(self, picture: Picture, target: Box) -> None:
-        self._age = math.inf
+        self._age_seconds = math.inf
         self.renew(picture, target)
 
     def renew(self, picture: Picture, target: Box) -> None:
-        if self._age >= _RENEWAL_SECONDS:
-            self.picture, self.target = picture.copy(), target
-            self._camera, self._age, self._asked = Similarity(), 0.0, list[complex]()
+        """Keep this frame, in which the target is beyond doubt, unless the kept one is still fresh."""
+        if self._age_seconds < _RENEWAL_SECONDS:
+            return
+        self.picture = picture.copy()
+        self.target = target
+        self._age_seconds = 0.0
+        self._camera_since = Similarity()
+        self._checked: deque[complex] = deque(maxlen=_REMEMBERED_PLACES)
 
     def predict(self, camera: Similarity, seconds: float) -> None:
-        self._camera, self._age = camera.after(self._camera), self._age + seconds
+        """Take in the camera's motion up to the next frame."""
+        self._camera_since = camera.after(self._camera_since)
+        self._age_seconds += seconds
 
     def unchecked_place(self, box: Box) -> Box | None:
-        """Where this part of the scene lies in the kept frame, unless it is outside or was asked for before."""
-        point, (width, height) = self._camera.undo(complex(*box.centre)), self.picture.size
+        """Return where a box of the current frame lies in the kept one, and count that place as checked.
+
+        The answer is None if the place is outside the kept frame, or was checked before.
+        """
+        point = self._camera_since.undo(complex(*box.centre))
+        width, height = self.picture.size
         if not (0 <= point.real <= width and 0 <= point.imag <= height):
             return None
-        if any(abs(point - asked) < min(box.size) for asked in self._asked):
+        if any(abs(point - checked) < min(box.size) for checked in self._checked):
             return None
-        self._asked = [*self._asked[-15:], point]
-        zoom = abs(self._camera.factor)
-        return Box.around((point.real, point.imag), (box.w / zoom, box.h / zoom)).confined((width, height), 4)
+        self._checked.append(point)
+        zoom = abs(self._camera_since.factor)
+        place = Box.around((point.real, point.imag), (box.w / zoom, box.h / zoom))
+        return place.confined(self.picture.size, _SMALLEST_SIDE)

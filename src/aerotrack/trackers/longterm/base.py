@@ -1,4 +1,4 @@
-"""What the long-term trackers share: each gives a core, and the layer does the rest."""
+"""What the long-term trackers share: each gives a local tracker, and the layer does the rest."""
 
 from abc import abstractmethod
 from typing import Any
@@ -13,9 +13,29 @@ from aerotrack.trackers.target_tracker import TargetTracker
 
 
 class LongTermTracker(Tracker):
+    """A tracker that notices when its target is lost, and searches for it.
+
+    A subclass gives `_local_tracker`, and a `settings_class` that has the fields of `LongTermSettings`.
+    """
+
     def _start(self, picture: Picture, box: Box) -> TargetTracker:
         camera = camera_motion_from(picture) if self.settings.camera_motion else StillCamera()
-        return LongTermLoop(picture, box, self._local_tracker(picture, box), camera, self.settings)
+        local_tracker = self._local_tracker(picture, box)
+        return LongTermLoop(picture, box, local_tracker, camera, self.settings)
 
     @abstractmethod
-    def _local_tracker(self, picture: Picture, box: Box) -> LocalTracker[Any]: ...
+    def _local_tracker(self, picture: Picture, box: Box) -> LocalTracker[Any]:
+        """Start the short-term tracker that the layer will steer.
+
+        Parameters
+        ----------
+        picture : Picture
+            The first frame.
+        box : Box
+            The target in it, in pixels.
+
+        Returns
+        -------
+        LocalTracker
+            A new one, which has learnt this target.
+        """

@@ -4,22 +4,39 @@ import math
 
 from aerotrack.core.results import State
 from aerotrack.trackers.longterm.evidence import Candidate
-from aerotrack.trackers.longterm.local_tracker import Calibration
+from aerotrack.trackers.longterm.local_tracker import ConfidenceWeights
 from aerotrack.trackers.longterm.status import TrackStatus
 
-SIGNALS = "score", "identity", "rivalry", "provisional", "missing", "worst_identity", "plunge"
+# The confidence under which a box deserves a look.
 _UNCERTAIN_BELOW = 0.8
+# The time constant with which the signal "missing" rises from 0 towards 1.
 _MISSING_SECONDS = 0.3
 
 
-def assess(found: Candidate, status: TrackStatus, calibration: Calibration) -> tuple[float, State, dict[str, float]]:
-    """The confidence, the state, and the signals behind them."""
-    missing = -math.expm1(-status.missing / _MISSING_SECONDS)
-    history = float(status.provisional), missing, status.worst_identity, status.plunge
-    values = found.score, found.identity, found.rivalry, *history
-    chance = 1 / (
-        1 + math.exp(-sum(weight * value for weight, value in zip(calibration.odds, (1, *values), strict=True)))
-    )
-    lost = status.missing or chance < calibration.lost_below
-    state = State.LOST if lost else State.UNCERTAIN if chance < _UNCERTAIN_BELOW else State.TRACKING
-    return chance, state, dict(zip(SIGNALS, values, strict=True))
+def signals_of(candidate: Candidate, status: TrackStatus) -> dict[str, float]:
+    """Gather the model's inputs, by the names of their `ConfidenceWeights`."""
+    return {
+        "score": candidate.score,
+        "identity": candidate.identity,
+        "rivalry": candidate.rivalry,
+        "provisional": float(status.provisional),
+        "missing": -math.expm1(-status.missing_seconds / _MISSING_SECONDS),
+        "worst_identity": status.worst_identity,
+        "plunge": status.plunge,
+    }
+
+
+def confidence_from(signals: dict[str, float], weights: ConfidenceWeights) -> float:
+    """Return the chance, from 0 to 1, that the box is on the target."""
+    terms = [getattr(weights, name) * value for name, value in signals.items()]
+    log_odds = sum([weights.bias, *terms])
+    return 1 / (1 + math.exp(-log_odds))
+
+
+def state_from(confidence: float, status: TrackStatus, lost_below: float) -> State:
+    """Return the state. A frame in which no candidate was accepted is lost, whatever its confidence."""
+    if status.missing or confidence < lost_below:
+        return State.LOST
+    if confidence < _UNCERTAIN_BELOW:
+        return State.UNCERTAIN
+    return State.TRACKING

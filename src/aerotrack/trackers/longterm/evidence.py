@@ -1,4 +1,4 @@
-"""Weighing a view's candidates, by their look, their place, and the look-alikes known to be about."""
+"""Weighing candidates: by their appearance, their place, and the distractors known to be about."""
 
 from typing import NamedTuple
 
@@ -9,45 +9,78 @@ from aerotrack.core.boxes import Box
 from aerotrack.numerics.motion_model import MotionModel, centres
 from aerotrack.trackers.longterm.local_tracker import View
 
-_NEARNESS_WEIGHT, _RIVALRY_WEIGHT = 0.4, 0.3
-_LEAD_IDENTITY, _LEAD_SCORE, _LEAD_MARGIN = 0.5, 0.5, 0.1
-_PATIENCE_SECONDS = 1.2  # Sooner than this, the target cannot have gone far.
-NEAR = 0.2
+# Under this nearness, a place is too far off for the target's own motion to explain.
+FAR_BELOW = 0.2
+
+# Weights in the evidence, where the identity's is 1.
+_NEARNESS_WEIGHT = 0.4
+_RIVALRY_WEIGHT = 0.3
+
+# The track is left only for a candidate whose identity and score are both above these,
+_JUMP_IDENTITY = 0.5
+_JUMP_SCORE = 0.5
+# and whose evidence is better by this much.
+_JUMP_MARGIN = 0.1
+# A candidate whose identity falls short by no more than this may yet do, once it is seen at its own place and size.
+_SECOND_LOOK_ALLOWANCE = 0.1
+# Sooner than this after it was last beyond doubt, the target cannot have gone far.
+_PATIENCE_SECONDS = 1.2
 
 
 class Candidate(NamedTuple):
+    """A box that may be the target, with all that speaks for and against it."""
+
     view: View
-    number: int
+    row: int
+    """Its place in `view.boxes`."""
     box: Box
     score: float
-    """The core's."""
+    """The local tracker's own belief, from 0 to 1."""
     identity: float
+    """About 1 for the target, and about 0 for anything else."""
     nearness: float
-    """To the predicted place."""
+    """1 at the predicted place, falling towards 0 with distance."""
     rivalry: float
+    """From 0 to 1: how well a distractor explains it."""
     evidence: float
+    """The weighted sum of those four, in which rivalry counts against."""
 
 
 def best_candidate(view: View, score_weight: float, identity: Floats, nearness: Floats, claims: Floats) -> Candidate:
+    """Return the view's candidate with the most evidence. Each array has a value for each of its boxes."""
+    # A distractor's claim counts only half at the very place where the target is expected.
     rivalry = claims * (1 - nearness / 2)
     appearance = score_weight * view.scores + np.minimum(identity, 1)
     evidence = appearance + _NEARNESS_WEIGHT * nearness - _RIVALRY_WEIGHT * rivalry
     best = int(evidence.argmax())
-    signals = (float(values[best]) for values in (view.scores, identity, nearness, rivalry, evidence))
-    return Candidate(view, best, Box(*view.boxes[best].tolist()), *signals)
+    return Candidate(
+        view=view,
+        row=best,
+        box=Box(*view.boxes[best].tolist()),
+        score=float(view.scores[best]),
+        identity=float(identity[best]),
+        nearness=float(nearness[best]),
+        rivalry=float(rivalry[best]),
+        evidence=float(evidence[best]),
+    )
 
 
-def is_promising(lead: Candidate, local: Candidate) -> bool:
-    """Worth a second look, at its own place and size."""
-    return lead.identity >= max(local.identity, _LEAD_IDENTITY) - _LEAD_MARGIN
+def deserves_second_look(found: Candidate, local: Candidate) -> bool:
+    """Whether what the search found looks nearly good enough to replace the local candidate."""
+    return found.identity >= max(local.identity, _JUMP_IDENTITY) - _SECOND_LOOK_ALLOWANCE
 
 
-def outdoes(far: Candidate, local: Candidate, anchor: MotionModel, span: float) -> bool:
-    """Whether to leave the track. It is in doubt itself, so nearness to the anchor counts instead."""
-    far_nearness, local_nearness = anchor.nearness(centres(np.array([far.box, local.box])), span).tolist()
-    if far.identity <= _LEAD_IDENTITY or far.score <= _LEAD_SCORE:
+def justifies_jump(found: Candidate, local: Candidate, anchor: MotionModel, span: float) -> bool:
+    """Whether to leave the local candidate for another object, which the search found."""
+    if found.identity <= _JUMP_IDENTITY or found.score <= _JUMP_SCORE:
         return False
-    if anchor.unseen < _PATIENCE_SECONDS and far_nearness < NEAR:
+    points = centres(np.array([found.box, local.box]))
+    found_to_anchor, local_to_anchor = anchor.nearness(points, span).tolist()
+    if anchor.unseen < _PATIENCE_SECONDS and found_to_anchor < FAR_BELOW:
         return False
-    nearer = (far_nearness - local_nearness) / 2 - (far.nearness - local.nearness)
-    return far.evidence + _NEARNESS_WEIGHT * nearer > local.evidence + _LEAD_MARGIN
+    # The prediction is itself in doubt. So nearness to it is taken back out of the evidence,
+    # and nearness to the anchor goes in at half the weight.
+    lead_by_prediction = found.nearness - local.nearness
+    lead_by_anchor = found_to_anchor - local_to_anchor
+    adjustment = _NEARNESS_WEIGHT * (lead_by_anchor / 2 - lead_by_prediction)
+    return found.evidence + adjustment > local.evidence + _JUMP_MARGIN

@@ -6,6 +6,8 @@ from aerotrack.core.settings import Settings, about
 
 
 class LongTermSettings(Settings, frozen=True, kw_only=True):
+    """`alibi` switches the `BackgroundCheck`, `sketches` the `CoarseTemplates`, and `rivals` the `Distractors`."""
+
     search_budget: Annotated[int, about("Most views of a frame while searching; 1 never searches", 1, 64)] = 6
     camera_motion: Annotated[bool, about("Move the prediction with the camera")] = True
     velocity: Annotated[bool, about("Move the prediction at the target's own speed")] = True

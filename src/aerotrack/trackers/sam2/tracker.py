@@ -13,17 +13,24 @@ from aerotrack.trackers.longterm.base import LongTermTracker
 from aerotrack.trackers.longterm.local_tracker import LocalTracker
 from aerotrack.trackers.longterm.settings import LongTermSettings
 
+# In pixels: the stride of the encoder's last stage, which must divide the crop.
+_ENCODER_STRIDE = 32
+
 
 class Sam2Settings(LongTermSettings, frozen=True, kw_only=True):
+    """The layer's settings, and the crop's."""
+
     resolution: Annotated[int, about("The crop's side in the network, a multiple of 32", 96, 1024)] = 224
     padding: Annotated[float, about("The crop's side over the root of the target's area", 2, 10)] = 5.0
 
     def __post_init__(self) -> None:
-        if self.resolution % 32:
+        if self.resolution % _ENCODER_STRIDE != 0:
             raise InputError(f"The setting resolution must be a multiple of 32, not {self.resolution}.")
 
 
 class Sam2(LongTermTracker):
+    """The slowest of the long-term trackers, and the one that gives masks."""
+
     name = "sam2"
     settings_class = Sam2Settings
 
