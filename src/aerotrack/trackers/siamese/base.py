@@ -8,6 +8,8 @@ from aerotrack.trackers.base import Tracker
 
 
 class SiameseTracker(Tracker):
+    """Loads the network of a subclass's `checkpoint`, on the device that its settings name."""
+
     checkpoint: Checkpoint
 
     def __init__(self, **settings: Any) -> None:

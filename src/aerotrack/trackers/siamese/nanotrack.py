@@ -13,23 +13,28 @@ from aerotrack.trackers.base import Tracker
 from aerotrack.trackers.siamese.proposals import ProposalLoop, ProposalSettings
 from aerotrack.trackers.target_tracker import TargetTracker
 
-SEARCH_PIXELS = 255
+# The side of the search crop in the network, as published.
+_SEARCH_PIXELS = 255
 
 
 class NanotrackLoop(ProposalLoop):
+    """Matches each crop with a head that has the first frame's template built in."""
+
     def __init__(self, picture: Picture, box: Box, network: NanotrackNetwork, settings: ProposalSettings) -> None:
-        super().__init__(picture, box, settings, SEARCH_PIXELS)
-        self._network, self._head = (
-            network,
-            network.head(network.embed(self._template(picture, box).planes()), SEARCH_PIXELS),
-        )
+        super().__init__(picture, box, settings, _SEARCH_PIXELS)
+        self._network = network
+        template = network.embed(self._template_crop(picture, box).planes())
+        self._head = network.head(template, _SEARCH_PIXELS)
 
     def _propose(self, crop: Crop) -> tuple[Floats, Floats]:
-        scores, distances = self._head.match(self._network.embed(crop.planes()))
+        features = self._network.embed(crop.planes())
+        scores, distances = self._head.match(features)
         return crop.boxes_from_distances(distances, STRIDE), scores
 
 
 class Nanotrack(Tracker):
+    """NanoTrack without the long-term layer."""
+
     name = "nanotrack"
     settings_class = ProposalSettings
 

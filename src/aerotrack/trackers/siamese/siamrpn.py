@@ -15,10 +15,13 @@ from aerotrack.trackers.siamese.base import SiameseTracker
 from aerotrack.trackers.siamese.proposals import ProposalLoop, ProposalSettings
 from aerotrack.trackers.target_tracker import TargetTracker
 
+# The crop's pixels between two cells of the network's output.
 _STRIDE = 8
 
 
 class RpnSettings(ProposalSettings, frozen=True, kw_only=True):
+    """The settings of the region proposal networks and of SiamBAN."""
+
     search_pixels: Annotated[int, about("The search crop's side in the network", 191, 1023)] = 255
     device: Device = "cpu"
 
@@ -28,18 +31,29 @@ class RpnSettings(ProposalSettings, frozen=True, kw_only=True):
 
 
 class RpnLoop(ProposalLoop):
+    """Correlates each crop with the kernels that the network made from the first frame's template."""
+
     def __init__(self, picture: Picture, box: Box, network: Siamese, settings: RpnSettings) -> None:
         super().__init__(picture, box, settings, settings.search_pixels)
-        self._network, self._kernels = network, network.embed(self._template(picture, box).planes())
+        self._network = network
+        self._kernels = network.embed(self._template_crop(picture, box).planes())
 
     def _propose(self, crop: Crop) -> tuple[Floats, Floats]:
-        classes, sides, *self._further = self._network.match(crop.planes(), self._kernels)
-        decode = crop.boxes_from_distances if sides.shape[1] == 4 else crop.boxes_from_anchors
-        return decode(sides[0], _STRIDE), target_chances(classes)
+        # DaSiamRPN's network has a third output, which its loop reads.
+        class_logits, regression, *self._extra_outputs = self._network.match(crop.planes(), self._kernels)
+        anchor_free = regression.shape[1] == 4  # One box for each cell, as its distances to the four sides.
+        if anchor_free:
+            boxes = crop.boxes_from_distances(regression[0], _STRIDE)
+        else:
+            boxes = crop.boxes_from_anchors(regression[0], _STRIDE)
+        return boxes, target_chances(class_logits)
 
 
 class Siamrpn(SiameseTracker):
-    name, checkpoint = "siamrpn", catalogue.SIAMRPN
+    """Region proposals on AlexNet."""
+
+    name = "siamrpn"
+    checkpoint = catalogue.SIAMRPN
     settings_class = with_defaults(
         RpnSettings, search_pixels=287, shape_penalty=0.16, window_influence=0.4, size_rate=0.3
     )
@@ -49,15 +63,24 @@ class Siamrpn(SiameseTracker):
 
 
 class SiamrpnResnet(Siamrpn):
-    name, checkpoint = "siamrpn++", catalogue.SIAMRPN_RESNET
+    """SiamRPN++: region proposals on three levels of ResNet-50."""
+
+    name = "siamrpn++"
+    checkpoint = catalogue.SIAMRPN_RESNET
     settings_class = with_defaults(RpnSettings, shape_penalty=0.05, window_influence=0.42, size_rate=0.38)
 
 
 class SiamrpnMobile(Siamrpn):
-    name, checkpoint = "siamrpn++-mobile", catalogue.SIAMRPN_MOBILE
+    """SiamRPN++ on MobileNetV2."""
+
+    name = "siamrpn++-mobile"
+    checkpoint = catalogue.SIAMRPN_MOBILE
     settings_class = with_defaults(RpnSettings, shape_penalty=0.04, window_influence=0.4, size_rate=0.5)
 
 
 class Siamban(Siamrpn):
-    name, checkpoint = "siamban", catalogue.SIAMBAN
+    """SiamBAN: a box for each cell, without anchors, on ResNet-50."""
+
+    name = "siamban"
+    checkpoint = catalogue.SIAMBAN
     settings_class = with_defaults(RpnSettings, shape_penalty=0.08514, window_influence=0.46325, size_rate=0.44418)

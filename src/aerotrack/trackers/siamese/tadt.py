@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import cv2
 import numpy as np
 
-from aerotrack.core.arrays import Floats, Pair
+from aerotrack.core.arrays import Floats, Pair, Shape
 from aerotrack.core.boxes import Box
 from aerotrack.core.settings import about, with_defaults
 from aerotrack.imaging.crops import cosine_window
@@ -15,15 +15,20 @@ from aerotrack.imaging.picture import Picture
 from aerotrack.networks.extra import BackboneName, needing_the_extra
 from aerotrack.numerics.sliding import slide
 from aerotrack.trackers.base import Tracker
-from aerotrack.trackers.siamese.siamfc import ResponseLoop, ResponseSettings
+from aerotrack.trackers.siamese.responses import ResponseLoop, ResponseSettings
 from aerotrack.trackers.siamese.tadt_channels import chosen_channels
 from aerotrack.trackers.target_tracker import TargetTracker
 
-_KEPT = {4: 0.3, 8: 0.3, 16: 0.2}  # The share of channels, by stride.
+# The backbone's levels, by their stride in pixels, and the share of each one's channels that is kept.
+_KEPT_SHARES = {4: 0.3, 8: 0.3, 16: 0.2}
+_STRIDES = list(_KEPT_SHARES)
+# The window's side is at least this many times the target's longer side, so that a thin target fits with room to move.
 _THIN_TARGET_ROOM = 1.6
 
 
 class TadtSettings(ResponseSettings, frozen=True, kw_only=True):
+    """SiamFC's settings, with the backbone and the window that it is shown."""
+
     backbone: BackboneName = "timm/mobilenetv3_small_100.lamb_in1k"
     resolution: Annotated[int, about("The window's side in the backbone", 96, 1024)] = 272
     padding: Annotated[float, about("The window's side over the root of the target's area", 2, 10)] = 4.0
@@ -33,50 +38,82 @@ class TadtLoop(ResponseLoop):
     """All levels are compared on cells of 8 px. Those are too coarse to resample, so each scale has its own crop."""
 
     def __init__(self, picture: Picture, box: Box, backbone: Any, settings: TadtSettings) -> None:
-        side = max(settings.padding * math.sqrt(box.w * box.h), _THIN_TARGET_ROOM * max(box.size))
-        self._backbone, self._box, self._reach = backbone, box, side / box.w
-        self._coarse = odd(settings.resolution / max(_KEPT))
-        self._cells = cells = 2 * self._coarse - 1
-        shape = odd(box.h / side * cells + 1), odd(box.w / side * cells + 1)
-        self.chosen, self._gains, templates = [], [], []
-        for stride, (values, used, span) in zip(_KEPT, self._maps(picture), strict=True):
-            whole = centred(values, span, (cells, cells))
-            whole -= whole.mean(axis=(0, 1))
-            self.chosen.append(chosen_channels(whole, shape, used, _KEPT[stride], for_scale=stride == min(_KEPT)))
-            template = centred(whole, shape, shape)[..., self.chosen[-1]]
-            self._gains.append(float(np.square(template).sum() + 1e-9) ** -0.5)
-            templates.append(template * self._gains[-1])
-        self._template = np.ascontiguousarray(np.concatenate(templates, axis=2))
+        self._backbone = backbone
+        self._box = box
+        window_side = max(settings.padding * math.sqrt(box.w * box.h), _THIN_TARGET_ROOM * max(box.size))
+        self._window_in_widths = window_side / box.w
+        # The window's side in the cells of the coarsest level, and in the cells of half that size that are compared.
+        self._coarse_cells = odd(settings.resolution / max(_STRIDES))
+        self._cells = 2 * self._coarse_cells - 1
+        rows = odd(box.h / window_side * self._cells + 1)
+        columns = odd(box.w / window_side * self._cells + 1)
+        self._make_template(picture, (rows, columns))
         super().__init__(picture, box, settings)
 
-    def _maps(self, picture: Picture, zoom: float = 1.0) -> list[FeatureMap]:
-        side = self._reach * self._box.w * zoom
-        return self._backbone.maps(picture, self._box.centre, (side, side), (self._coarse, self._coarse), list(_KEPT))
+    def _make_template(self, picture: Picture, shape: Shape) -> None:
+        """Choose each level's channels, with a gain that gives its part of the template an energy of 1."""
+        self._channels = []
+        self._gains = []
+        parts = []
+        for stride, level in zip(_STRIDES, self._levels(picture), strict=True):
+            window = centred(level.values, level.period, (self._cells, self._cells))
+            window -= window.mean(axis=(0, 1))
+            is_finest = stride == min(_STRIDES)
+            channels = chosen_channels(window, shape, level.used, _KEPT_SHARES[stride], for_scale=is_finest)
+            part = centred(window, shape, shape)[..., channels]
+            gain = float(np.square(part).sum() + 1e-9) ** -0.5
+            self._channels.append(channels)
+            self._gains.append(gain)
+            parts.append(part * gain)
+        self._template = np.ascontiguousarray(np.concatenate(parts, axis=2))
+
+    def _levels(self, picture: Picture, zoom: float = 1.0) -> list[FeatureMap]:
+        """Return the backbone's map at each stride, of the window round the box."""
+        side = self._window_in_widths * self._box.w * zoom
+        grid = (self._coarse_cells, self._coarse_cells)
+        return self._backbone.maps(picture, self._box.centre, (side, side), grid, _STRIDES)
 
     def _respond(self, picture: Picture, zooms: list[float]) -> tuple[list[Floats], Pair]:
-        cell = self._reach * self._box.w / self._cells
-        return [self._cosines(self._stacked(self._maps(picture, zoom))) for zoom in zooms], (cell, cell)
+        responses = []
+        for zoom in zooms:
+            features = self._stacked(self._levels(picture, zoom))
+            responses.append(self._cosines(features))
+        cell = self._window_in_widths * self._box.w / self._cells
+        return responses, (cell, cell)
 
-    def _stacked(self, maps: list[FeatureMap]) -> Floats:
-        levels, shape = zip(maps, self.chosen, self._gains, strict=True), (self._cells, self._cells)
-        kept = [centred(each.values.take(chosen, axis=2) * gain, each.period, shape) for each, chosen, gain in levels]
-        return np.concatenate(kept, axis=2)
+    def _stacked(self, levels: list[FeatureMap]) -> Floats:
+        """Return the chosen channels of every level on one grid, shaped (cells, cells, channels)."""
+        parts = []
+        for level, channels, gain in zip(levels, self._channels, self._gains, strict=True):
+            values = level.values.take(channels, axis=2) * gain
+            parts.append(centred(values, level.period, (self._cells, self._cells)))
+        return np.concatenate(parts, axis=2)
 
-    def _cosines(self, values: Floats) -> Floats:
-        """Without the division, the stronger features of a larger scale would always win."""
+    def _cosines(self, features: Floats) -> Floats:
+        """Return the template's correlation at each cell, over the strength of the features under it.
+
+        Without the division, the stronger features of a larger scale would always win.
+        """
         rows, columns, _ = self._template.shape
-        energy = cv2.boxFilter(np.einsum("ijk,ijk->ij", values, values), -1, (columns, rows))
-        inner = energy[rows // 2 : -(rows // 2), columns // 2 : -(columns // 2)]
-        scores = (slide(values, self._template) / np.sqrt(np.maximum(inner, 1e-9))).astype(np.float32)
-        return np.pad(scores, [(rows // 2,) * 2, (columns // 2,) * 2], constant_values=scores.min())
+        # The template cannot be centred this near the edge. Those cells get the lowest score.
+        rim_rows = rows // 2
+        rim_columns = columns // 2
+        cell_energy = np.einsum("ijk,ijk->ij", features, features)
+        mean_energy = cv2.boxFilter(cell_energy, -1, (columns, rows))[rim_rows:-rim_rows, rim_columns:-rim_columns]
+        strength = np.sqrt(np.maximum(mean_energy, 1e-9))
+        scores = (slide(features, self._template) / strength).astype(np.float32)
+        return np.pad(scores, [(rim_rows, rim_rows), (rim_columns, rim_columns)], constant_values=scores.min())
 
     def _windowed(self, response: Floats) -> Floats:
-        """The response and the window each peak at 1 before they are mixed."""
-        share = self._settings.window_influence
-        return response * ((1 - share) / (abs(response.max()) + 1e-12)) + share * cosine_window(len(response))
+        """Mix the response with a cosine window, each scaled to a peak of 1."""
+        influence = self._settings.window_influence
+        response_weight = (1 - influence) / (abs(response.max()) + 1e-12)
+        return response * response_weight + influence * cosine_window(len(response))
 
 
 class Tadt(Tracker):
+    """Target-aware deep tracking, on a backbone that was trained to classify images."""
+
     name = "tadt"
     settings_class = with_defaults(
         TadtSettings, window_influence=0.35, scale_step=1.045, scale_penalty=0.99, size_rate=1.0
