@@ -1,1 +1,1 @@
-"""MEEM, with its classifier and its features."""
+"""MEEM, with its classifier, its features and its choice among experts."""

@@ -9,8 +9,16 @@ from aerotrack.core.arrays import Floats
 from aerotrack.numerics.jit import kernel
 from aerotrack.numerics.projection import dot_products
 
-_FEW_POSITIVES, _FAR_FROM_THE_MARGIN = 10, 2.0
-_TOLERANCE, _MOST_STEPS = 1e-2, 20000
+# Positive prototypes are merged only while there are more than this many, for negatives far outnumber them.
+_FEW_POSITIVES = 10
+# The margin is at a score of ±1. Over the budget, prototypes that score beyond ± this are dropped before any is merged.
+_FAR_FROM_THE_MARGIN = 2.0
+# No sample's cost is less than this, so that each can still become a support vector.
+_LEAST_COST = 1e-3
+# The solver stops when no two samples disagree on the bias by this much,
+_TOLERANCE = 1e-2
+# or after this many steps.
+_MOST_STEPS = 20000
 
 
 @dataclass(frozen=True)
@@ -18,70 +26,116 @@ class PrototypeSvm:
     """A linear classifier. Training gives a new one, so any earlier one is a snapshot."""
 
     weights: Floats
+    """(features,)"""
     bias: float
     prototypes: Floats
+    """(prototypes, features): each the mean of some past support vectors."""
     labels: Floats
+    """Of each prototype: 1 for the target, and -1 for the background."""
     counts: Floats
+    """How many support vectors each prototype stands for."""
 
     @classmethod
-    def untrained(cls, length: int) -> Self:
-        return cls(np.zeros(length, np.float32), 0.0, np.zeros((0, length), np.float32), np.zeros(0), np.zeros(0))
+    def untrained(cls, feature_count: int) -> Self:
+        return cls(
+            weights=np.zeros(feature_count, np.float32),
+            bias=0.0,
+            prototypes=np.zeros((0, feature_count), np.float32),
+            labels=np.zeros(0),
+            counts=np.zeros(0),
+        )
 
     def trained(self, samples: Floats, labels: Floats, importance: Floats, cost: float, budget: int) -> "PrototypeSvm":
-        """On the prototypes and these samples, whose labels are ±1. Each class has half of the `cost`."""
-        rows, labels = np.concatenate([self.prototypes, samples]), np.concatenate([self.labels, labels])
+        """Return a classifier of the prototypes and these samples, with at most `budget` prototypes of its own.
+
+        The samples are rows, and their labels are ±1. Each class shares out half of the `cost`, by `importance`.
+        """
+        rows = np.concatenate([self.prototypes, samples])
+        labels = np.concatenate([self.labels, labels])
         importance = np.concatenate([self.counts, importance])
-        totals = np.where(labels > 0, importance[labels > 0].sum(), importance[labels < 0].sum())
         gram = dot_products(rows, rows).astype(np.float64)
-        duals, bias = solve_dual(gram, labels, np.maximum(cost / 2 * importance / totals, 1e-3))
-        counts = np.concatenate([self.counts, duals[len(self.counts) :] != 0])
-        if np.count_nonzero(counts) > budget:
-            near = abs(np.einsum("ij,j->i", gram, duals) + bias) < _FAR_FROM_THE_MARGIN
-            counts *= near | ~np.isin(labels, labels[near & (counts > 0)])
-        weights, kept = np.einsum("i,ij->j", duals.astype(np.float32), rows), counts > 0
-        rows, labels, counts = rows[kept], labels[kept], counts[kept]
+        duals, bias = solve_dual(gram, labels, _costs(labels, importance, cost))
+        weights = np.einsum("i,ij->j", duals.astype(np.float32), rows)
+
+        # The old prototypes stay, and each sample that is a support vector becomes one.
+        is_support_vector = duals[len(self.counts) :] != 0
+        counts = np.concatenate([self.counts, is_support_vector])
+        kept = counts > 0
+        if np.count_nonzero(kept) > budget:
+            scores = np.einsum("ij,j->i", gram, duals) + bias
+            near_margin = abs(scores) < _FAR_FROM_THE_MARGIN
+            class_has_near_ones = np.isin(labels, labels[near_margin & kept])
+            kept &= near_margin | ~class_has_near_ones
+
+        rows = rows[kept]
+        labels = labels[kept]
+        counts = counts[kept]
         _merge(rows, gram[np.ix_(kept, kept)], labels, counts, budget)
-        return PrototypeSvm(weights, bias, rows[counts > 0], labels[counts > 0], counts[counts > 0])
+        left = counts > 0
+        return PrototypeSvm(weights, bias, rows[left], labels[left], counts[left])
+
+
+def _costs(labels: Floats, importance: Floats, cost: float) -> Floats:
+    """Return each sample's cost of error, which bounds its coefficient."""
+    positive = labels > 0
+    class_totals = np.where(positive, importance[positive].sum(), importance[labels < 0].sum())
+    return np.maximum(cost / 2 * importance / class_totals, _LEAST_COST)
 
 
 @kernel("Tuple((f8[::1], f8))(f8[:,::1], f8[::1], f8[::1])")
 def solve_dual(gram: Floats, labels: Floats, bounds: Floats) -> tuple[Floats, float]:
-    """Each sample's signed coefficient, and the bias: by sequential minimal optimisation of the worst pair."""
-    duals, errors = np.zeros(len(labels)), labels.copy()
-    low, high = np.minimum(labels * bounds, 0), np.maximum(labels * bounds, 0)
-    up = down = 0
+    """Return each sample's signed coefficient, and the bias, by sequential minimal optimisation of the worst pair."""
+    duals = np.zeros(len(labels))
+    errors = labels.copy()  # Each label less its score without the bias.
+    low = np.minimum(labels * bounds, 0)
+    high = np.maximum(labels * bounds, 0)
+    rising = 0
+    falling = 0
     for _ in range(_MOST_STEPS):
-        most, least = -np.inf, np.inf
+        # The worst pair: the largest error whose coefficient can rise, and the smallest whose coefficient can fall.
+        largest = -np.inf
+        smallest = np.inf
         for i in range(len(labels)):
-            if duals[i] < high[i] and errors[i] > most:
-                up, most = i, errors[i]
-            if duals[i] > low[i] and errors[i] < least:
-                down, least = i, errors[i]
-        if most - least < _TOLERANCE:
+            if duals[i] < high[i] and errors[i] > largest:
+                rising = i
+                largest = errors[i]
+            if duals[i] > low[i] and errors[i] < smallest:
+                falling = i
+                smallest = errors[i]
+        if largest - smallest < _TOLERANCE:
             break
-        distance = max(gram[up, up] + gram[down, down] - 2 * gram[up, down], 1e-9)
-        step = min((most - least) / distance, high[up] - duals[up], duals[down] - low[down])
-        duals[up] += step
-        duals[down] -= step
+
+        squared_distance = max(gram[rising, rising] + gram[falling, falling] - 2 * gram[rising, falling], 1e-9)
+        best_step = (largest - smallest) / squared_distance
+        step = min(best_step, high[rising] - duals[rising], duals[falling] - low[falling])
+        duals[rising] += step
+        duals[falling] -= step
         for i in range(len(labels)):
-            errors[i] -= step * (gram[up, i] - gram[down, i])
-    return duals, (errors[up] + errors[down]) / 2
+            errors[i] -= step * (gram[rising, i] - gram[falling, i])
+    return duals, (errors[rising] + errors[falling]) / 2
 
 
 @kernel("void(f4[:,::1], f8[:,:], f8[::1], f8[::1], intp)")
 def _merge(rows: Floats, gram: Floats, labels: Floats, counts: Floats, budget: int) -> None:
-    """Join the closest two of one class until the budget is met. One of each pair is left with a count of 0."""
+    """Join the closest two of one class, in place, until the budget is met. One of each pair gets a count of 0."""
     for _ in range(len(rows) - budget):
         spare_positives = np.count_nonzero((labels > 0) & (counts > 0)) > _FEW_POSITIVES
-        kept, freed, closest = 0, 0, np.inf
+        kept = 0
+        freed = 0
+        closest = np.inf
         for i in range(len(rows)):
             for j in range(i):
-                distance = gram[i, i] + gram[j, j] - 2 * gram[i, j]
-                alike = labels[i] == labels[j] and (labels[i] < 0 or spare_positives)
-                if distance < closest and alike and counts[i] > 0 and counts[j] > 0:
-                    kept, freed, closest = i, j, distance
+                squared_distance = gram[i, i] + gram[j, j] - 2 * gram[i, j]
+                may_join = labels[i] == labels[j] and (labels[i] < 0 or spare_positives)
+                if squared_distance < closest and may_join and counts[i] > 0 and counts[j] > 0:
+                    kept = i
+                    freed = j
+                    closest = squared_distance
+
+        # The kept one becomes the weighted mean of the two, and its dot products follow.
         share = counts[freed] / (counts[kept] + counts[freed])
         rows[kept] += np.float32(share) * (rows[freed] - rows[kept])
         gram[kept] += share * (gram[freed] - gram[kept])
         gram[:, kept] += share * (gram[:, freed] - gram[:, kept])
-        counts[kept], counts[freed] = counts[kept] + counts[freed], 0
+        counts[kept] += counts[freed]
+        counts[freed] = 0
