@@ -4,14 +4,24 @@ import csv
 from importlib.resources import files
 from typing import NamedTuple
 
-RUN, NO_RUN = "against its published run", "mechanism tests; no published run"
+# How a tracker was verified.
+_AGAINST_RUN = "against its published run"
+_MECHANISMS = "mechanism tests; no published run"
+_UNTRAINED = "network verified; not run with trained weights"
+
+# What it needs. "deep" is the extra that installs PyTorch, and a checkpoint is one that users fetch themselves.
+_WEIGHTS_AND_DEEP = "weights, deep"
+_CHECKPOINT_AND_DEEP = "checkpoint, deep"
 
 
 class Entry(NamedTuple):
+    """Where a tracker's code is, and what `aerotrack list` says of it."""
+
     location: str
+    """Its `module:Class`, within `aerotrack.trackers`."""
     paper: str
     summary: str
-    checked: str = RUN
+    verified: str = _AGAINST_RUN
     needs: str = "nothing"
 
 
@@ -20,16 +30,27 @@ RECOMMENDED = {
         "siamese.nanotrack_lt:NanotrackLt",
         "ours, on NanoTrack",
         "Accurate, fast, finds a lost target",
-        "real clips",
-        "weights",
+        verified="real clips",
+        needs="weights",
     ),
     "dartcf-lt": Entry(
-        "dcf.handcrafted.dartcf:Dartcf", "ours, on DARTCF", "The same without weights, and faster", "real clips"
+        "dcf.handcrafted.dartcf:Dartcf",
+        "ours, on DARTCF",
+        "The same without weights, and faster",
+        verified="real clips",
     ),
-    "sam2": Entry("sam2.tracker:Sam2", "ours, on SAM 2.1", "Slow, precise, gives masks", "real clips", "weights, deep"),
+    "sam2": Entry(
+        "sam2.tracker:Sam2",
+        "ours, on SAM 2.1",
+        "Slow, precise, gives masks",
+        verified="real clips",
+        needs="weights, deep",
+    ),
 }
 HAND_CRAFTED = {
-    "dartcf": Entry("dcf.handcrafted.dartcf:Dartcf", "Zhang, JSTARS 2023", "Dynamic regularisation", NO_RUN),
+    "dartcf": Entry(
+        "dcf.handcrafted.dartcf:Dartcf", "Zhang, JSTARS 2023", "Dynamic regularisation", verified=_MECHANISMS
+    ),
     "kcf": Entry("dcf.handcrafted.kcf:Kcf", "Henriques, TPAMI 2015", "Gaussian kernel"),
     "dsst": Entry("dcf.handcrafted.dsst:Dsst", "Danelljan, BMVC 2014", "Scale filter"),
     "fdsst": Entry("dcf.handcrafted.dsst:Fdsst", "Danelljan, TPAMI 2017", "Compressed DSST"),
@@ -43,41 +64,91 @@ HAND_CRAFTED = {
     "eco-hc": Entry("dcf.handcrafted.eco:EcoHc", "Danelljan, CVPR 2017", "Factorised, sample mixture"),
     "arcf": Entry("dcf.handcrafted.bacf:Arcf", "Huang, ICCV 2019", "Aberrance repression"),
     "autotrack": Entry("dcf.handcrafted.autotrack:Autotrack", "Li, CVPR 2020", "Self-tuned regularisation"),
-    "amcf": Entry("dcf.handcrafted.amcf:Amcf", "Li, IROS 2020", "Memory of views", NO_RUN),
-    "dr2track": Entry("dcf.handcrafted.dr2track:Dr2track", "Fu, IROS 2020", "Distractor repression", NO_RUN),
-    "meem": Entry("meem.tracker:Meem", "Zhang, ECCV 2014", "SVM with snapshots", NO_RUN),
-    "muster": Entry("muster.tracker:Muster", "Hong, CVPR 2015", "Key-point memory", NO_RUN),
+    "amcf": Entry("dcf.handcrafted.amcf:Amcf", "Li, IROS 2020", "Memory of views", verified=_MECHANISMS),
+    "dr2track": Entry(
+        "dcf.handcrafted.dr2track:Dr2track", "Fu, IROS 2020", "Distractor repression", verified=_MECHANISMS
+    ),
+    "meem": Entry("meem.tracker:Meem", "Zhang, ECCV 2014", "SVM with snapshots", verified=_MECHANISMS),
+    "muster": Entry("muster.tracker:Muster", "Hong, CVPR 2015", "Key-point memory", verified=_MECHANISMS),
 }
-_DEEP, _OWN = "weights, deep", "checkpoint, deep"
-_UNTRAINED = "network verified; not run with trained weights"
 DEEP_FEATURES = {
-    "deepstrcf": Entry("dcf.deep.deepstrcf:Deepstrcf", "Li, CVPR 2018", "STRCF with a deep twin", RUN, _DEEP),
-    "eco": Entry("dcf.deep.ccot:Eco", "Danelljan, CVPR 2017", "Factorised, sample mixture", RUN, _DEEP),
-    "ccot": Entry("dcf.deep.ccot:Ccot", "Danelljan, ECCV 2016", "Continuous convolution", RUN, _DEEP),
-    "mcct": Entry("dcf.deep.mcct:Mcct", "Wang, CVPR 2018", "Seven experts", RUN, _DEEP),
-    "asrcf": Entry("dcf.deep.asrcf:Asrcf", "Dai, CVPR 2019", "Learnt spatial weight", RUN, _DEEP),
-    "tadt": Entry("siamese.tadt:Tadt", "Li, CVPR 2019", "Target-aware channels", RUN, _DEEP),
-    "udt": Entry("dcf.deep.udt:Udt", "Wang, CVPR 2019", "Unsupervised features", RUN, _DEEP),
+    "deepstrcf": Entry(
+        "dcf.deep.deepstrcf:Deepstrcf", "Li, CVPR 2018", "STRCF with a deep twin", needs=_WEIGHTS_AND_DEEP
+    ),
+    "eco": Entry("dcf.deep.ccot:Eco", "Danelljan, CVPR 2017", "Factorised, sample mixture", needs=_WEIGHTS_AND_DEEP),
+    "ccot": Entry("dcf.deep.ccot:Ccot", "Danelljan, ECCV 2016", "Continuous convolution", needs=_WEIGHTS_AND_DEEP),
+    "mcct": Entry("dcf.deep.mcct:Mcct", "Wang, CVPR 2018", "Seven experts", needs=_WEIGHTS_AND_DEEP),
+    "asrcf": Entry("dcf.deep.asrcf:Asrcf", "Dai, CVPR 2019", "Learnt spatial weight", needs=_WEIGHTS_AND_DEEP),
+    "tadt": Entry("siamese.tadt:Tadt", "Li, CVPR 2019", "Target-aware channels", needs=_WEIGHTS_AND_DEEP),
+    "udt": Entry("dcf.deep.udt:Udt", "Wang, CVPR 2019", "Unsupervised features", needs=_WEIGHTS_AND_DEEP),
 }
 NETWORKS = {
-    "nanotrack": Entry("siamese.nanotrack:Nanotrack", "Chu, version 3", "Small Siamese network", RUN, "weights"),
-    "siamfc": Entry("siamese.siamfc:Siamfc", "Bertinetto, ECCVW 2016", "Cross-correlation", _UNTRAINED, _OWN),
-    "scsatt": Entry("siamese.siamfc:Scsatt", "Rahman, Access 2020", "SiamFC with attention", _UNTRAINED, _OWN),
-    "siamrpn": Entry("siamese.siamrpn:Siamrpn", "Li, CVPR 2018", "Region proposals", _UNTRAINED, _OWN),
-    "dasiamrpn": Entry("siamese.dasiamrpn:Dasiamrpn", "Zhu, ECCV 2018", "Distractor-aware", _UNTRAINED, _OWN),
-    "dasiamrpn-otb": Entry("siamese.dasiamrpn:DasiamrpnOtb", "Zhu, ECCV 2018", "Half as wide", _UNTRAINED, _OWN),
-    "siamrpn++": Entry("siamese.siamrpn:SiamrpnResnet", "Li, CVPR 2019", "ResNet-50 levels", _UNTRAINED, _OWN),
-    "siamrpn++-mobile": Entry("siamese.siamrpn:SiamrpnMobile", "Li, CVPR 2019", "On MobileNetV2", _UNTRAINED, _OWN),
-    "siamban": Entry("siamese.siamrpn:Siamban", "Chen, CVPR 2020", "No anchors", _UNTRAINED, _OWN),
-    "rt-mdnet": Entry("rt_mdnet:RtMdnet", "Jung, ECCV 2018", "Classifier trained online", _UNTRAINED, _OWN),
+    "nanotrack": Entry("siamese.nanotrack:Nanotrack", "Chu, version 3", "Small Siamese network", needs="weights"),
+    "siamfc": Entry(
+        "siamese.siamfc:Siamfc",
+        "Bertinetto, ECCVW 2016",
+        "Cross-correlation",
+        verified=_UNTRAINED,
+        needs=_CHECKPOINT_AND_DEEP,
+    ),
+    "scsatt": Entry(
+        "siamese.siamfc:Scsatt",
+        "Rahman, Access 2020",
+        "SiamFC with attention",
+        verified=_UNTRAINED,
+        needs=_CHECKPOINT_AND_DEEP,
+    ),
+    "siamrpn": Entry(
+        "siamese.siamrpn:Siamrpn", "Li, CVPR 2018", "Region proposals", verified=_UNTRAINED, needs=_CHECKPOINT_AND_DEEP
+    ),
+    "dasiamrpn": Entry(
+        "siamese.dasiamrpn:Dasiamrpn",
+        "Zhu, ECCV 2018",
+        "Distractor-aware",
+        verified=_UNTRAINED,
+        needs=_CHECKPOINT_AND_DEEP,
+    ),
+    "dasiamrpn-otb": Entry(
+        "siamese.dasiamrpn:DasiamrpnOtb",
+        "Zhu, ECCV 2018",
+        "Half as wide",
+        verified=_UNTRAINED,
+        needs=_CHECKPOINT_AND_DEEP,
+    ),
+    "siamrpn++": Entry(
+        "siamese.siamrpn:SiamrpnResnet",
+        "Li, CVPR 2019",
+        "ResNet-50 levels",
+        verified=_UNTRAINED,
+        needs=_CHECKPOINT_AND_DEEP,
+    ),
+    "siamrpn++-mobile": Entry(
+        "siamese.siamrpn:SiamrpnMobile",
+        "Li, CVPR 2019",
+        "On MobileNetV2",
+        verified=_UNTRAINED,
+        needs=_CHECKPOINT_AND_DEEP,
+    ),
+    "siamban": Entry(
+        "siamese.siamrpn:Siamban", "Chen, CVPR 2020", "No anchors", verified=_UNTRAINED, needs=_CHECKPOINT_AND_DEEP
+    ),
+    "rt-mdnet": Entry(
+        "rt_mdnet:RtMdnet",
+        "Jung, ECCV 2018",
+        "Classifier trained online",
+        verified=_UNTRAINED,
+        needs=_CHECKPOINT_AND_DEEP,
+    ),
 }
 PEERS = {
-    "opencv-csrt": Entry("opencv:Csrt", "OpenCV", "CSRT", "", "the contrib wheel"),
-    "opencv-kcf": Entry("opencv:Kcf", "OpenCV", "KCF", "", "the contrib wheel"),
-    "opencv-nano": Entry("opencv:Nano", "OpenCV", "TrackerNano", "", "weights"),
+    "opencv-csrt": Entry("opencv:Csrt", "OpenCV", "CSRT", verified="", needs="the contrib wheel"),
+    "opencv-kcf": Entry("opencv:Kcf", "OpenCV", "KCF", verified="", needs="the contrib wheel"),
+    "opencv-nano": Entry("opencv:Nano", "OpenCV", "TrackerNano", verified="", needs="weights"),
 }
+
 TRACKERS = RECOMMENDED | HAND_CRAFTED | DEEP_FEATURES | NETWORKS
 FILTERS = [name for name, entry in TRACKERS.items() if entry.location.startswith("dcf.") and name not in RECOMMENDED]
+"""The correlation filters: each can also run under the long-term layer."""
 GROUPS = {
     "Start with one of these": RECOMMENDED,
     "As published: hand-crafted features": HAND_CRAFTED,
@@ -89,21 +160,18 @@ HEADER = "Tracker", "Idea", "Paper", "Needs", "AUC", "× CSRT", "Verified"
 
 
 def measured() -> dict[str, dict[str, str]]:
-    rows = csv.DictReader(files(__package__).joinpath("measured.csv").read_text("utf-8").splitlines())
-    return {row["tracker"]: row for row in rows}
+    """Return each tracker's row of `measured.csv`, by its name."""
+    text = files(__package__).joinpath("measured.csv").read_text("utf-8")
+    return {row["tracker"]: row for row in csv.DictReader(text.splitlines())}
 
 
 def table(entries: dict[str, Entry]) -> list[tuple[str, ...]]:
-    """Rows under `HEADER`."""
-    figures = measured()
-    return [
-        (
-            name,
-            e.summary,
-            e.paper,
-            e.needs,
-            *(figures.get(name, {}).get(key, "") for key in ("auc", "speed")),
-            e.checked,
-        )
-        for name, e in entries.items()
-    ]
+    """Return a row under `HEADER` for each entry. A figure that was not measured is left blank."""
+    all_figures = measured()
+    rows: list[tuple[str, ...]] = []
+    for name, entry in entries.items():
+        figures = all_figures.get(name, {})
+        auc = figures.get("auc", "")
+        speed = figures.get("speed", "")
+        rows.append((name, entry.summary, entry.paper, entry.needs, auc, speed, entry.verified))
+    return rows

@@ -23,22 +23,25 @@ class ForeignTracker(Tracker):
 
     def __init__(self, name: str, factory: Callable[..., Any], settings: dict[str, Any]) -> None:
         super().__init__()
-        self.name, self.settings, self._factory = name, settings, factory
+        self.name = name
+        self.settings = settings
+        self._factory = factory
+        # One is made at once, so that a wrong class or setting is refused before any frame. The first `init` uses it.
         try:
-            sample = factory(**settings)
+            instance = factory(**settings)
         except TypeError as error:
             raise InputError(f"Cannot create {name} with the settings {settings}: {error}.") from error
-        if not (hasattr(sample, "init") and hasattr(sample, "update")):
+        if not (hasattr(instance, "init") and hasattr(instance, "update")):
             raise InputError(f"{name} needs the methods init(frame, box) and update(frame).")
-        self._unused = [sample]
+        self._unused = [instance]
 
     def _start(self, picture: Picture, box: Box) -> TargetTracker:
-        return ForeignLoop(picture, box, self._started)
+        return ForeignLoop(picture, box, self._started_instance)
 
-    def _started(self, picture: Picture, box: Box) -> Any:
-        inner = self._unused.pop() if self._unused else self._factory(**self.settings)
-        inner.init(picture.pixels, box)
-        return inner
+    def _started_instance(self, picture: Picture, box: Box) -> Any:
+        instance = self._unused.pop() if self._unused else self._factory(**self.settings)
+        instance.init(picture.pixels, box)
+        return instance
 
 
 class ForeignLoop:
@@ -49,24 +52,45 @@ class ForeignLoop:
         self.correct(picture, box)
 
     def correct(self, picture: Picture, box: Box) -> None:
-        self._inner, self._box = self._start(picture, box), box
+        """Start a new instance on this box, since such trackers have no way to take a correction."""
+        self._inner = self._start(picture, box)
+        self._last_box = box
 
     def update(self, picture: Picture) -> Result:
         answer = self._inner.update(picture.pixels)
         try:
-            return self._understood(answer)
+            return self._as_result(answer)
         except (TypeError, ValueError) as error:
             raise InputError(f"update must return a Result, a box or (found, box), not {answer!r}.") from error
 
-    def _understood(self, answer: Any) -> Result:
-        if isinstance(answer, Result):
-            found, values = answer.state != State.LOST, answer.box
-        else:
-            found, values = answer if answer is not None and len(answer) == 2 else (True, answer)
-        box = None if values is None else Box(*map(float, values))
-        if box is None or not all(map(math.isfinite, box)) or min(box.size) <= 0:
-            return Result(self._box, 0.0, State.LOST)
-        self._box = box
+    def _as_result(self, answer: Any) -> Result:
+        found, values = _found_and_box(answer)
+        box = _usable_box(values)
+        if box is None:
+            return Result(self._last_box, 0.0, State.LOST)
+        self._last_box = box
         if isinstance(answer, Result):
             return replace(answer, box=box, confidence=float(answer.confidence), state=State(answer.state))
-        return Result(box, 1.0, State.TRACKING) if found else Result(box, 0.0, State.LOST)
+        if found:
+            return Result(box, 1.0, State.TRACKING)
+        return Result(box, 0.0, State.LOST)
+
+
+def _found_and_box(answer: Any) -> tuple[Any, Any]:
+    """Put any kind of answer in OpenCV's form."""
+    if isinstance(answer, Result):
+        return answer.state != State.LOST, answer.box
+    if answer is not None and len(answer) == 2:
+        found, values = answer
+        return found, values
+    return True, answer
+
+
+def _usable_box(values: Any) -> Box | None:
+    """Return the values as a box, or None unless they are finite and have an area."""
+    if values is None:
+        return None
+    box = Box(*map(float, values))
+    if not all(map(math.isfinite, box)) or min(box.size) <= 0:
+        return None
+    return box

@@ -16,6 +16,8 @@ from aerotrack.trackers.target_tracker import TargetTracker
 
 
 class OpenCvTracker(Tracker):
+    """Runs the class of `cv2` that a subclass names in `opencv_class`, with its default parameters."""
+
     settings_class = Settings
     guarded = False
     opencv_class: ClassVar[str]
@@ -28,31 +30,40 @@ class OpenCvTracker(Tracker):
             )
 
     def _start(self, picture: Picture, box: Box) -> TargetTracker:
-        return ForeignLoop(picture, box, self._started)
+        return ForeignLoop(picture, box, self._started_instance)
 
-    def _started(self, picture: Picture, box: Box) -> Any:
-        inner = self._create()
+    def _started_instance(self, picture: Picture, box: Box) -> Any:
+        instance = self._create()
         whole_pixels = round(box.x), round(box.y), max(round(box.w), 1), max(round(box.h), 1)
         try:
-            inner.init(picture.pixels, whole_pixels)
+            instance.init(picture.pixels, whole_pixels)
         except cv2.error as error:
             raise InputError(f"{self.name} cannot start on the box {box}: {error.err}.") from error
-        return inner
+        return instance
 
     def _create(self) -> Any:
         return getattr(cv2, self.opencv_class).create()
 
 
 class Csrt(OpenCvTracker):
-    name, opencv_class = "opencv-csrt", "TrackerCSRT"
+    """OpenCV's CSR-DCF. It is in the contrib wheels."""
+
+    name = "opencv-csrt"
+    opencv_class = "TrackerCSRT"
 
 
 class Kcf(OpenCvTracker):
-    name, opencv_class = "opencv-kcf", "TrackerKCF"
+    """OpenCV's KCF. It is in the contrib wheels."""
+
+    name = "opencv-kcf"
+    opencv_class = "TrackerKCF"
 
 
 class Nano(OpenCvTracker):
-    name, opencv_class = "opencv-nano", "TrackerNano"
+    """OpenCV's NanoTrack, with the weights of version 2."""
+
+    name = "opencv-nano"
+    opencv_class = "TrackerNano"
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
@@ -60,5 +71,7 @@ class Nano(OpenCvTracker):
 
     def _create(self) -> Any:
         options = cv2.TrackerNano_Params()
-        options.backbone, options.neckhead = (str(self._folder / file.name) for file in NANOTRACK_V2.files)
+        backbone, head = NANOTRACK_V2.files
+        options.backbone = str(self._folder / backbone.name)
+        options.neckhead = str(self._folder / head.name)
         return cv2.TrackerNano.create(options)

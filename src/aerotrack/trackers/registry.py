@@ -10,37 +10,78 @@ from aerotrack.trackers.catalogue import FILTERS, PEERS, TRACKERS
 if TYPE_CHECKING:
     from aerotrack.trackers.base import Tracker
 
-DEFAULT, FALLBACK = "auto", "dartcf-lt"
+DEFAULT = "auto"
+"""Stands for the best tracker whose weights are present."""
+FALLBACK = "dartcf-lt"
+"""The best tracker that needs no weights."""
 LONG_TERM = "-lt"
+"""After a correlation filter's name, this puts it under the long-term layer."""
 
 
-def plugins() -> dict[str, str]:
-    """The `module:Class` of each tracker that another installed package offers."""
-    from importlib.metadata import entry_points
+def create(name: str = DEFAULT, /, **settings: Any) -> "Tracker":
+    """Make a tracker for one target.
 
-    return {point.name: point.value for point in entry_points(group="aerotrack.trackers")}
+    Parameters
+    ----------
+    name : str, default "auto"
+        One that ``aerotrack list`` shows, a correlation filter's with ``-lt`` after it, or ``module:Class`` for a
+        class of your own. ``"auto"`` is ``"nanotrack-lt"`` if its weights are present, and otherwise ``"dartcf-lt"``.
+    **settings
+        By the names that ``aerotrack list NAME`` shows. A class of your own gets them as keyword arguments.
 
+    Returns
+    -------
+    Tracker
+        Call its `init` with the first frame, and its `update` with each later one.
 
-def resolved(name: str) -> str:
-    """`auto` stands for the best tracker whose weights are present. Other names stand for themselves."""
-    if name.lower() != DEFAULT:
-        return name
-    from aerotrack.networks.weights.catalogue import NANOTRACK
-    from aerotrack.networks.weights.store import find
+    Raises
+    ------
+    AerotrackError
+        If there is no such tracker or setting, a value is not allowed, or weights or packages are missing.
 
-    return "nanotrack-lt" if find(NANOTRACK) else FALLBACK
+    Examples
+    --------
+    >>> tracker = aerotrack.create("dartcf-lt", search_budget=4)
+    >>> first = tracker.init(frame, (412, 230, 48, 26))
+    >>> result = tracker.update(next_frame, elapsed=1 / 30)
+    """
+    from aerotrack.trackers.base import Tracker
+    from aerotrack.trackers.foreign import ForeignTracker
+
+    kind = tracker_class(str(name))
+    if isinstance(kind, type) and issubclass(kind, Tracker):
+        return kind(**settings)
+    return ForeignTracker(name, kind, settings)
 
 
 def tracker_class(name: str) -> Any:
-    """The class behind a built-in name, a plugin's name or `module:Class`."""
+    """Import the class behind a name.
+
+    Parameters
+    ----------
+    name : str
+        As for `create`.
+
+    Returns
+    -------
+    type
+        A subclass of `Tracker`, or whatever a plugin or ``module:Class`` names.
+
+    Raises
+    ------
+    AerotrackError
+        If there is no such tracker, or it cannot be imported.
+    """
     built_in = TRACKERS | PEERS
-    known = resolved(name).lower()
-    if known.endswith(LONG_TERM) and (short := known.removesuffix(LONG_TERM)) in FILTERS:
+    key = resolved(name).lower()
+    filter_name = key.removesuffix(LONG_TERM)
+    if key.endswith(LONG_TERM) and filter_name in FILTERS:
         from aerotrack.trackers.dcf.base import under_the_layer
 
-        return under_the_layer(tracker_class(short))
-    if entry := built_in.get(known):
-        return resolve_name(f"aerotrack.trackers.{entry.location}")
+        return under_the_layer(tracker_class(filter_name))
+    if key in built_in:
+        return resolve_name(f"aerotrack.trackers.{built_in[key].location}")
+
     location = name.replace(".py:", ":") if ":" in name else plugins().get(name)
     if location is None:
         hint = suggestion(name, [DEFAULT, *built_in, *plugins()])
@@ -51,12 +92,18 @@ def tracker_class(name: str) -> Any:
         raise InputError(f"Cannot load the tracker {name}: {error}.") from error
 
 
-def create(name: str = DEFAULT, /, **settings: Any) -> "Tracker":
-    """A new tracker. `aerotrack list` shows the names, and `aerotrack list NAME` the settings."""
-    from aerotrack.trackers.base import Tracker
-    from aerotrack.trackers.foreign import ForeignTracker
+def resolved(name: str) -> str:
+    """Return the name of the tracker that ``"auto"`` stands for on this machine. Any other name stands for itself."""
+    if name.lower() != DEFAULT:
+        return name
+    from aerotrack.networks.weights.catalogue import NANOTRACK
+    from aerotrack.networks.weights.store import find
 
-    kind = tracker_class(str(name))
-    if isinstance(kind, type) and issubclass(kind, Tracker):
-        return kind(**settings)
-    return ForeignTracker(name, kind, settings)
+    return "nanotrack-lt" if find(NANOTRACK) else FALLBACK
+
+
+def plugins() -> dict[str, str]:
+    """Return the ``module:Class`` of each tracker that another installed package offers, by its name."""
+    from importlib.metadata import entry_points
+
+    return {point.name: point.value for point in entry_points(group="aerotrack.trackers")}
