@@ -65,7 +65,7 @@ class Calibration(NamedTuple):
     confidence_weights : ConfidenceWeights
         What turns the layer's signals into a confidence.
     lost_below : float
-        The confidence under which the state is ``"lost"``. At most about one well-tracked frame in a hundred is.
+        The state is ``"lost"`` under this confidence. It aims to flag about one well-tracked frame in a hundred.
     """
 
     score_weight: float
