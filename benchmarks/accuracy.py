@@ -14,7 +14,7 @@ import numpy as np
 import aerotrack
 from aerotrack.core.boxes import overlap
 from aerotrack.evaluation.reporting import figures
-from aerotrack.evaluation.stored_run import Standings
+from aerotrack.evaluation.stored_run import DatasetScores
 from aerotrack.trackers import catalogue
 from benchmarks.timing import print_row
 
@@ -99,7 +99,7 @@ def setbacks(layered, core):
 
 def plot_calibration(scores):
     with figures.style():
-        figure = dict(figures.plots(Standings(scores[0].dataset, scores)))["calibration"]
+        figure = dict(figures.plots(DatasetScores(scores[0].dataset, scores)))["calibration"]
         figure.savefig(Path(__file__).parents[1] / "docs/calibration.png", dpi=100)
 
 

@@ -12,7 +12,7 @@ from scipy.io import savemat
 import aerotrack
 from aerotrack.core.errors import InputError
 from aerotrack.core.tracks import Tracks
-from aerotrack.evaluation.long_term import Judged, calibration, judge, long_term
+from aerotrack.evaluation.long_term import FrameOutcomes, calibration, judge, long_term
 from aerotrack.evaluation.protocols import PROTOCOLS
 
 BOX, ABSENT = [10, 10, 20, 20], [np.nan] * 4
@@ -141,7 +141,7 @@ def test_the_score_command(shared, command):
 
 
 def test_calibration_groups_frames_by_tenths_of_confidence():
-    run = Judged(np.array([0.9, 0.1, 0.0, 0.5]), np.ones(4, bool), np.array([1.0, 0.9, 0.02, 0.92]), None)
+    run = FrameOutcomes(np.array([0.9, 0.1, 0.0, 0.5]), np.ones(4, bool), np.array([1.0, 0.9, 0.02, 0.92]), None)
     stated, true, frames = calibration([run, run])
     assert (stated, true) == (pytest.approx([0.02, 0.94]), pytest.approx([0, 2 / 3]))
     assert frames.tolist() == [2, 6]

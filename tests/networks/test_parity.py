@@ -35,7 +35,7 @@ def imported(shared, tmp_path, own_models):
         torch.save(wrap(tensors), tmp_path / "model.pth")
         stored = converting.import_checkpoint(checkpoint, tmp_path / "model.pth")
         (tmp_path / "model.pth").unlink()
-        layers = Layers.from_file(stored / catalogue.IMPORTED, "cpu")
+        layers = Layers.from_file(stored / catalogue.IMPORTED_FILE, "cpu")
         assert [key for key in tensors if key not in layers and "num_batches" not in key] == []
         inputs = {name: made_input(name, **entry) for name, entry in layout["fixture"]["inputs"].items()}
         return layers, inputs, [np.load(folder / "expected.npz")[name] for name in layout["outputs"]]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from aerotrack.numerics.solvers.admm import AdmmSolver, Crop, Terms, penalty_schedule
+from aerotrack.numerics.solvers.admm import AdmmSolver, Regularisers, SupportConstraint, penalty_schedule
 from aerotrack.numerics.spectra import gaussian_label
 from testbed import naive
 
@@ -16,7 +16,7 @@ RESPONSE = np.random.default_rng(1).normal(size=GRID) * 0.1
 
 
 def solve(penalties, weights, retune=None):
-    solver = AdmmSolver(GRID, CHANNELS, LABEL, Crop(GRID, SUPPORT, CHANNELS, RIDGE), penalties)
+    solver = AdmmSolver(GRID, CHANNELS, LABEL, SupportConstraint(GRID, SUPPORT, CHANNELS, RIDGE), penalties)
     solver.spectrum[:] = naive.as_planes(naive.dft(EARLIER))
     response = np.ascontiguousarray(naive.dft(RESPONSE), np.complex64)
     solver.solve(naive.as_planes(naive.dft(MODEL)), weights, response, retune)
@@ -37,7 +37,7 @@ def dense_step(constrained, multiplier, penalty, weights):
 
 
 @pytest.mark.parametrize("iterations", [1, 2, 3])
-@pytest.mark.parametrize("weights", [Terms(), Terms(1.97, 1.91)])
+@pytest.mark.parametrize("weights", [Regularisers(), Regularisers(1.97, 1.91)])
 def test_each_iteration_equals_dense_solves(iterations, weights):
     penalties = penalty_schedule(iterations, 1, 10, 1e4)
     constrained = multiplier = np.zeros((*LABEL.shape, CHANNELS), complex)
@@ -48,7 +48,7 @@ def test_each_iteration_equals_dense_solves(iterations, weights):
     assert_allclose(solve(penalties, weights), fitted, atol=1e-6)
 
 
-@pytest.mark.parametrize("weights", [Terms(), Terms(1.97, 0.3)])
+@pytest.mark.parametrize("weights", [Regularisers(), Regularisers(1.97, 0.3)])
 def test_convergence_to_the_constrained_optimum(weights):
     gamma, mu = weights
     shifts = np.array([np.roll(MODEL, (3 - y, 4 - x), (0, 1))[INSIDE] for y, x in np.ndindex(GRID)])
@@ -60,8 +60,8 @@ def test_convergence_to_the_constrained_optimum(weights):
 
 
 def test_retuning_gets_spatial_norms_and_its_weights_are_used():
-    seen, weights = [], Terms(1.97, 1.91)
-    retuned = solve([1, 10], weights, lambda norms: seen.append(norms) or Terms(0.5, 9))
+    seen, weights = [], Regularisers(1.97, 1.91)
+    retuned = solve([1, 10], weights, lambda norms: seen.append(norms) or Regularisers(0.5, 9))
     first = solve([1], weights)
     response = naive.idft((naive.dft(MODEL) * first.conj()).sum(axis=2))
     expected = np.sum((RESPONSE - response) ** 2), np.sum((naive.idft(first) - EARLIER) ** 2)

@@ -102,7 +102,7 @@ def test_the_continuous_filter_reaches_the_dense_optimum(rng):
     space = SampleSpace([planes(signals[0])], 5, 0.3, True)
     space.add([planes(signals[1])])
     solver = ContinuousSolver([like], [16], LABEL, (0.4, 0.4), 0.05, Conditioning(0.75, 0.25, 40))
-    solver.note_energy([planes(signals[0])], 1)
+    solver.update_energy([planes(signals[0])], 1)
     solver.fit(space, ConjugateGradient(), 300)
     penalty = np.diag(np.repeat(SpatialPenalty(like, (0.4, 0.4), 1e-4, 0.05).squares.ravel(), 16))
     terms = list(zip((0.7, 0.3), map(shifts, signals), strict=True))

@@ -59,7 +59,7 @@ def add(
     path: Annotated[Path, typer.Argument(help="An author's checkpoint, or a folder with the model's files.")],
 ) -> None:
     """Check a model that you already have, and copy it into your cache."""
-    from aerotrack.networks.extra import needing_the_extra
+    from aerotrack.networks.extra import requiring_deep_extra
     from aerotrack.networks.weights import store
     from aerotrack.networks.weights.catalogue import Model, model_named
 
@@ -67,7 +67,7 @@ def add(
     if isinstance(model, Model):
         folder = store.add(model, path)
     else:
-        with needing_the_extra("Importing a checkpoint"):
+        with requiring_deep_extra("Importing a checkpoint"):
             from aerotrack.networks.weights.converting import import_checkpoint
         folder = import_checkpoint(model, path)
     say(f"{model.name} is in {folder}")
@@ -77,13 +77,13 @@ def add(
 def export(name: Name) -> None:
     """Write an imported Siamese network as ONNX, so that its tracker runs without PyTorch."""
     from aerotrack.core.errors import InputError
-    from aerotrack.networks.extra import needing_the_extra
-    from aerotrack.networks.weights.catalogue import EXPORTED, Model, model_named
+    from aerotrack.networks.extra import requiring_deep_extra
+    from aerotrack.networks.weights.catalogue import Model, model_named
 
     model = model_named(name)
     if isinstance(model, Model):
         raise InputError(f"Only the imported Siamese networks can be exported, and {model.name} is not one.")
-    with needing_the_extra("Exporting"):
+    with requiring_deep_extra("Exporting"):
         from aerotrack.networks.weights import converting
 
         folder = converting.export(model)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from aerotrack.core.errors import InputError
 from aerotrack.datasets.model import Sequence
-from aerotrack.io.sources.folder import FrameFiles, list_frames
+from aerotrack.io.sources.folder import ImageSequence, list_frames
 from aerotrack.io.sources.source import Recording
 from aerotrack.io.sources.video import VideoFile
 
@@ -20,13 +20,13 @@ def open_footage(sequence: Sequence) -> Recording:
         raise InputError(f"there are no images at {footage.path}")
     files = list_frames(footage.path)
     if footage.first is not None:
-        return FrameFiles(_consecutive_images(footage.path, files, footage.first, box_count), footage.fps)
+        return ImageSequence(_consecutive_images(footage.path, files, footage.first, box_count), footage.fps)
     # A single box means that the rest are withheld.
     if box_count > 1 and box_count != len(files):
         # If an image is missing, this raises the error that names it.
         _consecutive_images(footage.path, files, _image_number(files[0]), box_count)
         raise InputError(f"{footage.path} holds {len(files)} images for {box_count} boxes")
-    return FrameFiles(files, footage.fps)
+    return ImageSequence(files, footage.fps)
 
 
 def _consecutive_images(folder: Path, files: list[Path], first: int, box_count: int) -> list[Path]:

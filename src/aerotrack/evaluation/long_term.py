@@ -18,7 +18,7 @@ _CONFIDENCE_BINS = 10  # Of equal width, from 0 to 1.
 _SMALLEST_DIVISOR = 1e-12  # It makes the F-score 0 where precision and recall both are.
 
 
-class Judged(NamedTuple):
+class FrameOutcomes(NamedTuple):
     """One run's frames after the first. Each array has a value for each frame."""
 
     overlap: Floats
@@ -29,7 +29,7 @@ class Judged(NamedTuple):
     """Where the tracker said that it had lost the target, if its results tell."""
 
 
-class LongTerm(NamedTuple):
+class LongTermMeasures(NamedTuple):
     """VOT's long-term measures at the best confidence threshold, and how often the tracker said that it was lost."""
 
     precision: float
@@ -42,14 +42,14 @@ class LongTerm(NamedTuple):
     """The share of frames with an overlap above 0.5 that were called lost."""
 
 
-def judge(tracks: Tracks, truth: Floats) -> Judged:
+def judge(tracks: Tracks, truth: Floats) -> FrameOutcomes:
     """Compare a run with the truth. Each has a row for every frame."""
     present = np.asarray((truth[1:, 2:] > 0).all(axis=1))
     overlaps = np.nan_to_num(overlap(tracks["box"][1:], truth[1:]))
     lost = None
     if "state" in tracks:
         lost = tracks["state"][1:] == STATES.index(State.LOST)
-    return Judged(
+    return FrameOutcomes(
         overlap=np.where(present, overlaps, 0),
         present=present,
         confidence=np.nan_to_num(tracks["confidence"][1:]),
@@ -57,7 +57,7 @@ def judge(tracks: Tracks, truth: Floats) -> Judged:
     )
 
 
-def long_term(runs: list[Judged]) -> LongTerm:
+def long_term(runs: list[FrameOutcomes]) -> LongTermMeasures:
     """VOT's measures, at the confidence threshold with the best F-score. Runs weigh equally.
 
     Precision is the mean overlap of the frames at or above the threshold. Recall is their summed overlap
@@ -71,7 +71,7 @@ def long_term(runs: list[Judged]) -> LongTerm:
 
     lost_while_absent = [run.lost[~run.present] for run in runs if run.lost is not None]
     lost_while_tracked = [run.lost[run.overlap > _WELL_TRACKED] for run in runs if run.lost is not None]
-    return LongTerm(
+    return LongTermMeasures(
         precision=float(precision[best]),
         recall=float(recall[best]),
         f_score=float(f_score[best]),
@@ -81,7 +81,7 @@ def long_term(runs: list[Judged]) -> LongTerm:
     )
 
 
-def calibration(runs: list[Judged]) -> tuple[Floats, Floats, Indices]:
+def calibration(runs: list[FrameOutcomes]) -> tuple[Floats, Floats, Indices]:
     """For each tenth of confidence that occurs: its mean, the share of frames on the target, and their number."""
     confidence = np.concatenate([run.confidence for run in runs])
     on_target = np.concatenate([run.overlap for run in runs]) > ON_TARGET
@@ -94,7 +94,7 @@ def calibration(runs: list[Judged]) -> tuple[Floats, Floats, Indices]:
     return mean_confidence, share_on_target, frames
 
 
-def _precision_and_recall(run: Judged, thresholds: Floats) -> tuple[Floats, Floats]:
+def _precision_and_recall(run: FrameOutcomes, thresholds: Floats) -> tuple[Floats, Floats]:
     """At each threshold. Precision is 1 where no frame reaches it."""
     most_confident_first = np.argsort(-run.confidence)
     frames_reported = np.searchsorted(-run.confidence[most_confident_first], -thresholds, side="right")

@@ -12,7 +12,7 @@ from aerotrack.core.arrays import Floats, Pair
 from aerotrack.core.errors import InputError
 from aerotrack.datasets.model import Dataset, subfolders
 from aerotrack.datasets.opening import open_dataset
-from aerotrack.evaluation.long_term import Judged, LongTerm, judge, long_term
+from aerotrack.evaluation.long_term import FrameOutcomes, LongTermMeasures, judge, long_term
 from aerotrack.evaluation.protocols import PROTOCOLS, Curves, mean_curves
 from aerotrack.evaluation.result_files import SequenceResult, read_results, start_folders
 from aerotrack.evaluation.results_folder import check_one_configuration
@@ -77,7 +77,7 @@ class Score:
         return {name: mean_curves(curves[index] for index in indices) for name, indices in attributes.items()}
 
     @cached_property
-    def judged(self) -> list[Judged]:
+    def judged(self) -> list[FrameOutcomes]:
         """Each run's confidences beside its overlaps. Empty unless every run has confidences."""
         pairs = [pair for results in self.starts for pair in zip(results, self.dataset.sequences, strict=True)]
         if not all("confidence" in result.tracks for result, _ in pairs):
@@ -86,7 +86,7 @@ class Score:
         return [run for run in runs if len(run.overlap)]
 
     @cached_property
-    def long_term(self) -> LongTerm | None:
+    def long_term(self) -> LongTermMeasures | None:
         """VOT's long-term measures, if there are confidences."""
         return long_term(self.judged) if self.judged else None
 

@@ -7,14 +7,14 @@ from aerotrack.core.errors import InputError
 from aerotrack.datasets.model import Dataset
 from aerotrack.evaluation.experiments import Variant
 from aerotrack.evaluation.manifest import Benchmark, read_manifest
-from aerotrack.io.outputs import file_name
 from aerotrack.evaluation.result_files import start_folders
-from aerotrack.evaluation.scoring import Score, checked_protocol, folder_names, score_folders
 from aerotrack.evaluation.results_folder import check_one_configuration
+from aerotrack.evaluation.scoring import Score, checked_protocol, folder_names, score_folders
+from aerotrack.io.outputs import file_name
 
 
 @dataclass
-class Standings:
+class DatasetScores:
     """Every tracker on one data set."""
 
     dataset: Dataset
@@ -25,7 +25,7 @@ class Standings:
     """Why each tracker with incomplete results is left out."""
 
 
-def score_run(run: Path, protocol: str, others: list[Path]) -> list[Standings]:
+def score_run(run: Path, protocol: str, others: list[Path]) -> list[DatasetScores]:
     """Score a run's trackers on each of its data sets.
 
     `others` are results folders from elsewhere. Each joins the data sets that it is complete for.
@@ -41,8 +41,8 @@ def score_run(run: Path, protocol: str, others: list[Path]) -> list[Standings]:
     return all_standings
 
 
-def _score_benchmark(folder: Path, benchmark: Benchmark, protocol: str) -> Standings:
-    standings = Standings(benchmark.open())
+def _score_benchmark(folder: Path, benchmark: Benchmark, protocol: str) -> DatasetScores:
+    standings = DatasetScores(benchmark.open())
     for contender in benchmark.contenders.values():
         label = contender.variant.label
         standings.variants[label] = contender.variant
@@ -55,7 +55,7 @@ def _score_benchmark(folder: Path, benchmark: Benchmark, protocol: str) -> Stand
     return standings
 
 
-def _add_other(all_standings: list[Standings], label: str, folders: list[Path], protocol: str) -> None:
+def _add_other(all_standings: list[DatasetScores], label: str, folders: list[Path], protocol: str) -> None:
     """Add results from elsewhere to each data set that they are complete for. It is an error if there is none."""
     faults = []
     for standings in all_standings:

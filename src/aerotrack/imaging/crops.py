@@ -106,7 +106,7 @@ def with_offsets(boxes: Floats, offsets: Floats) -> Floats:
     return np.hstack([centres - sizes / 2, sizes])
 
 
-def target_chances(logits: Floats) -> Floats:
+def target_probabilities(logits: Floats) -> Floats:
     """A probability map for each anchor, from channels of background logits followed by as many of target logits."""
     background, target = logits.reshape(2, -1, *logits.shape[2:])
     return 1 / (1 + np.exp(np.minimum(background - target, _LARGEST_LOGIT)))

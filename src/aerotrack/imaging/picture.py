@@ -85,7 +85,7 @@ class Picture:
         twin._shared = {}
         return twin
 
-    def later(self, seconds: float) -> Self:
+    def after_gap(self, seconds: float) -> Self:
         """Return the same frame, for a tracker that has missed this long before it."""
         if not seconds:
             return self

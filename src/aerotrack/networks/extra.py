@@ -15,7 +15,7 @@ BackboneName = Annotated[
 
 
 @contextmanager
-def needing_the_extra(user: str) -> Iterator[None]:
+def requiring_deep_extra(user: str) -> Iterator[None]:
     """Turn a failed import in the block into an error that names its `user` and says what to install."""
     try:
         yield

@@ -7,8 +7,8 @@ from typing import Any, Protocol
 
 from aerotrack.core.arrays import Floats
 from aerotrack.core.errors import ModelError
-from aerotrack.networks.extra import needing_the_extra
-from aerotrack.networks.weights.catalogue import EXPORTED, IMPORTED, Checkpoint
+from aerotrack.networks.extra import requiring_deep_extra
+from aerotrack.networks.weights.catalogue import EXPORTED_FILES, IMPORTED_FILE, Checkpoint
 from aerotrack.networks.weights.store import checkpoint_folder
 
 
@@ -54,7 +54,7 @@ class OnnxSiamese:
     def __init__(self, folder: Path) -> None:
         from aerotrack.networks.runtime import session
 
-        embed_file, match_file = EXPORTED
+        embed_file, match_file = EXPORTED_FILES
         try:
             self._embed = session(folder / embed_file, threads=0)
             self._match = session(folder / match_file, threads=0)
@@ -83,9 +83,9 @@ def load_siamese(checkpoint: Checkpoint, device: str) -> Siamese:
 
 @cache
 def _load(name: str, folder: Path, device: str, _version: int) -> Siamese:
-    if device == "cpu" and (folder / EXPORTED[0]).exists():
+    if device == "cpu" and (folder / EXPORTED_FILES[0]).exists():
         return OnnxSiamese(folder)
-    with needing_the_extra(name):
+    with requiring_deep_extra(name):
         from aerotrack.networks.architectures.siamese import TorchSiamese
         from aerotrack.networks.layers import Layers
-    return TorchSiamese(name, Layers.from_file(folder / IMPORTED, device))
+    return TorchSiamese(name, Layers.from_file(folder / IMPORTED_FILE, device))

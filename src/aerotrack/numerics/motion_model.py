@@ -62,7 +62,7 @@ class MotionModel:
         self.position = camera.move(self.position) + self.velocity * seconds
         self.unseen += seconds
 
-    def see(self, box: Box) -> None:
+    def update(self, box: Box) -> None:
         """Move to where the object was found, and correct the velocity by the prediction's error."""
         position = complex(*box.centre)
         if self.unseen:

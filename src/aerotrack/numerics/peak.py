@@ -151,7 +151,7 @@ def _local_maxima(cells: Floats, low: float, high: float) -> list[tuple[float, f
 
 
 @kernel("f8(f8, f8, f8)")
-def vertex(before: float, middle: float, after: float) -> float:
+def parabola_vertex(before: float, middle: float, after: float) -> float:
     """Where the parabola through three neighbours peaks, in steps from the middle one. 0 if it has no maximum."""
     curvature = before + after - 2 * middle
     return (before - after) / (2 * curvature) if curvature < 0 else 0.0
@@ -181,8 +181,8 @@ def _highest_cell(cells: Floats) -> tuple[float, float, float, float]:
     if high - low <= _FLAT_RANGE * abs(high) or energy <= 0:
         return 0.0, 0.0, high, 0.0
     # Newton steps diverge from the flank of a narrow peak, so they start from a parabola's top.
-    top_x = best_x + vertex(cells[best_y, best_x - 1], high, cells[best_y, (best_x + 1) % columns])
-    top_y = best_y + vertex(cells[best_y - 1, best_x], high, cells[(best_y + 1) % rows, best_x])
+    top_x = best_x + parabola_vertex(cells[best_y, best_x - 1], high, cells[best_y, (best_x + 1) % columns])
+    top_y = best_y + parabola_vertex(cells[best_y - 1, best_x], high, cells[(best_y + 1) % rows, best_x])
     offset_x = top_x - _wrap(best_x, columns)
     offset_y = top_y - _wrap(best_y, rows)
     apce = (high - low) ** 2 / energy

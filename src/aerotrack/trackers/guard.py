@@ -42,7 +42,7 @@ class Guarded:
         if self._repeats_last_frame(picture):
             self._skipped_seconds = min(self._skipped_seconds + picture.elapsed, _MOST_SKIPPED_SECONDS)
             return self._last
-        result = self._inner.update(picture.later(self._skipped_seconds))
+        result = self._inner.update(picture.after_gap(self._skipped_seconds))
         if self._side_shares != (1, 1):
             result = replace(result, box=self._narrowed(result.box))
         self._remember(picture, result)

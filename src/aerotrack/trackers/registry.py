@@ -76,9 +76,9 @@ def tracker_class(name: str) -> Any:
     key = resolved(name).lower()
     filter_name = key.removesuffix(LONG_TERM)
     if key.endswith(LONG_TERM) and filter_name in FILTERS:
-        from aerotrack.trackers.dcf.base import under_the_layer
+        from aerotrack.trackers.dcf.base import long_term_variant
 
-        return under_the_layer(tracker_class(filter_name))
+        return long_term_variant(tracker_class(filter_name))
     if key in built_in:
         return resolve_name(f"aerotrack.trackers.{built_in[key].location}")
 

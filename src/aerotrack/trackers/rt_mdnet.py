@@ -12,8 +12,8 @@ from aerotrack.core.results import Result, State, state_for
 from aerotrack.core.settings import Settings, about
 from aerotrack.imaging.crops import with_offsets
 from aerotrack.imaging.picture import Picture
-from aerotrack.networks.extra import Device, needing_the_extra
-from aerotrack.networks.weights.catalogue import IMPORTED, RT_MDNET
+from aerotrack.networks.extra import Device, requiring_deep_extra
+from aerotrack.networks.weights.catalogue import IMPORTED_FILE, RT_MDNET
 from aerotrack.networks.weights.store import checkpoint_folder
 from aerotrack.trackers.base import Tracker
 from aerotrack.trackers.target_tracker import TargetTracker
@@ -231,9 +231,9 @@ class RtMdnet(Tracker):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         folder = checkpoint_folder(RT_MDNET)
-        with needing_the_extra(self.name):
+        with requiring_deep_extra(self.name):
             from aerotrack.networks.layers import Layers
-        self._layers = Layers.from_file(folder / IMPORTED, self.settings.device)
+        self._layers = Layers.from_file(folder / IMPORTED_FILE, self.settings.device)
 
     def _start(self, picture: Picture, box: Box) -> TargetTracker:
         return RtMdnetLoop(picture, box, layers=self._layers, settings=self.settings)

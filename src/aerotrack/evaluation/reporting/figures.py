@@ -16,7 +16,7 @@ from aerotrack.evaluation.long_term import ON_TARGET, calibration
 from aerotrack.evaluation.protocols import DISTANCES, OVERLAPS, RELATIVE_DISTANCES, Curves
 from aerotrack.evaluation.reporting.tables import ranked
 from aerotrack.evaluation.scoring import Score
-from aerotrack.evaluation.stored_run import Standings
+from aerotrack.evaluation.stored_run import DatasetScores
 
 _COLOURS = 10  # In Matplotlib's cycle.
 _MOST_TRACKERS = 2 * _COLOURS  # Each colour is used for a solid line and for a dashed one.
@@ -106,7 +106,7 @@ def _colour(rank: int) -> str:
     return f"C{rank % _COLOURS}"
 
 
-def plots(standings: Standings) -> Iterator[Plot]:
+def plots(standings: DatasetScores) -> Iterator[Plot]:
     """Draw each figure that the results have the data for."""
     scores = ranked(standings.scores)[:_MOST_TRACKERS]
     where = f"{standings.dataset.name} ({scores[0].protocol})"
@@ -201,7 +201,7 @@ def _draw_calibration(axes: Axes, scores: list[Score]) -> None:
     axes.set(xlabel="Confidence", ylabel=f"Share of frames with an overlap above {ON_TARGET}", xlim=(0, 1), ylim=(0, 1))
 
 
-def _sweeps(standings: Standings) -> dict[tuple[str, str], list[tuple[Any, Score]]]:
+def _sweeps(standings: DatasetScores) -> dict[tuple[str, str], list[tuple[Any, Score]]]:
     """By the name and the setting of each one-setting grid: the setting's values, each with its score."""
     sweeps = defaultdict(list)
     for score in standings.scores:

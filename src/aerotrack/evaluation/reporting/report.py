@@ -11,7 +11,7 @@ import jinja2
 from aerotrack.core.errors import InputError
 from aerotrack.evaluation.reporting import figures, tables
 from aerotrack.evaluation.reporting.strips import strips
-from aerotrack.evaluation.stored_run import Standings, score_run
+from aerotrack.evaluation.stored_run import DatasetScores, score_run
 from aerotrack.io.outputs import PathLike, check_output_folder, file_name, write_atomically, writing
 
 _PNG_DOTS_PER_INCH = 130
@@ -31,7 +31,7 @@ class _EmbeddedPlot(NamedTuple):
 class _Section(NamedTuple):
     """The part of the page for one data set."""
 
-    standings: Standings
+    standings: DatasetScores
     summaries: Sequence[tables.Table] = ()
     details: Sequence[tables.Table] = ()
     plots: Sequence[_EmbeddedPlot] = ()
@@ -103,7 +103,7 @@ def _render_page(run_name: str, sections: list[_Section]) -> str:
     return environment.get_template("report.html").render(name=run_name, sections=sections)
 
 
-def _write_section(standings: Standings, report_folder: Path) -> _Section:
+def _write_section(standings: DatasetScores, report_folder: Path) -> _Section:
     """Write one data set's tables and figures as files, and return them for the page."""
     scores = standings.scores
     if not scores:

@@ -19,7 +19,7 @@ from aerotrack.evaluation.footage import open_footage
 from aerotrack.evaluation.reporting.figures import Plot, line_style
 from aerotrack.evaluation.reporting.tables import ranked
 from aerotrack.evaluation.scoring import Score
-from aerotrack.evaluation.stored_run import Standings
+from aerotrack.evaluation.stored_run import DatasetScores
 from aerotrack.io.renders.overlay import viewable
 
 _MOST_STRIPS = 4  # For each data set.
@@ -33,7 +33,7 @@ _GAPS_IN_A_SEQUENCE = 25
 _SMALLEST_VIEW = 96
 
 
-def strips(standings: Standings) -> Iterator[Plot]:
+def strips(standings: DatasetScores) -> Iterator[Plot]:
     """Draw the leading trackers' worst sequences, each round the moment that it fails."""
     scores = ranked(standings.scores)[:_MOST_TRACKERS]
     for failing, index in islice(_worst_sequences(scores), _MOST_STRIPS):

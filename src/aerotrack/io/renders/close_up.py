@@ -84,10 +84,10 @@ class _SteadyView:
         lag = abs(complex(*centre) - complex(*result.box.centre))
         if lag > max(predicted.size):
             # The target has jumped, as when it is found again. Cut to it, and do not take the jump for speed.
-            self._motion.see(Box.around(result.box.centre, size))
+            self._motion.update(Box.around(result.box.centre, size))
             self._motion.velocity = 0j
         else:
-            self._motion.see(Box.around(centre, size))
+            self._motion.update(Box.around(centre, size))
 
 
 def _eased_share(elapsed: float, time_constant: float) -> float:

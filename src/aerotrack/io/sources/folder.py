@@ -20,7 +20,7 @@ IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tif
 
 
 @dataclass(frozen=True)
-class FrameFiles:
+class ImageSequence:
     """A `Recording` with one image file for each frame, at a steady rate."""
 
     files: Sequence[Path]

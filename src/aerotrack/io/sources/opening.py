@@ -7,7 +7,7 @@ from pathlib import Path
 from aerotrack.core.errors import InputError
 from aerotrack.io.outputs import PathLike
 from aerotrack.io.sources.feeds import SCHEMES, camera_feed, public_name, stream_feed
-from aerotrack.io.sources.folder import FrameFiles, list_frames
+from aerotrack.io.sources.folder import ImageSequence, list_frames
 from aerotrack.io.sources.live import LiveSource
 from aerotrack.io.sources.source import DEFAULT_FPS, Recording
 from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
@@ -63,7 +63,7 @@ def open_recording(location: PathLike, fps: float | None = None, threads: int | 
     if "://" in str(location):  # Not echoed: an address may hold a password.
         raise InputError("This needs a video file or a folder of frames, not an address.")
     if path.is_dir():
-        return FrameFiles(list_frames(path), fps or DEFAULT_FPS)
+        return ImageSequence(list_frames(path), fps or DEFAULT_FPS)
     if not path.exists():
         raise InputError(f"There is no file or folder {path}.")
     if fps is not None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import onnx
 
 from aerotrack.core.arrays import Floats
-from aerotrack.imaging.crops import target_chances
+from aerotrack.imaging.crops import target_probabilities
 from aerotrack.networks.graphs import Graph
 from aerotrack.networks.runtime import session
 
@@ -88,7 +88,7 @@ class Head:
         (4, rows, columns), in the crop's pixels.
         """
         classes, distances = self._runner.run(None, {_SEARCH_INPUT: search})
-        return target_chances(classes)[0], distances[0]
+        return target_probabilities(classes)[0], distances[0]
 
 
 _load = cache(onnx.load)

@@ -37,9 +37,9 @@ class Checkpoint(NamedTuple):
     """The side of the target's crop."""
 
 
-IMPORTED = "weights.safetensors"
+IMPORTED_FILE = "weights.safetensors"
 """The file in which an imported checkpoint is kept."""
-EXPORTED = "embed.onnx", "match.onnx"
+EXPORTED_FILES = "embed.onnx", "match.onnx"
 """The files of a Siamese network's two halves, once it is exported."""
 
 _SIAM_TRACKERS = "https://raw.githubusercontent.com/HonglinChu/SiamTrackers/248663fde6bf7c40190cf10ee396d5662919ecd3"

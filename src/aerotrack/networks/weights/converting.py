@@ -14,7 +14,7 @@ from aerotrack.io.outputs import replacing
 from aerotrack.networks.architectures import mdnet
 from aerotrack.networks.architectures.siamese import ARCHITECTURES
 from aerotrack.networks.layers import Layers, Tensor
-from aerotrack.networks.weights.catalogue import EXPORTED, IMPORTED, Checkpoint
+from aerotrack.networks.weights.catalogue import EXPORTED_FILES, IMPORTED_FILE, Checkpoint
 from aerotrack.networks.weights.checkpoints import read_checkpoint
 from aerotrack.networks.weights.store import cache_folder, checkpoint_folder
 
@@ -36,9 +36,9 @@ def import_checkpoint(checkpoint: Checkpoint, path: Path) -> Path:
         raise ModelError(f"{path} does not give the outputs of {checkpoint.name}. Nothing was added.")
     used = {name: tensors[name].detach().clone().contiguous() for name in layers.used}
     folder = cache_folder(checkpoint)
-    with replacing(folder / IMPORTED) as scratch:
+    with replacing(folder / IMPORTED_FILE) as scratch:
         scratch.write_bytes(save(used))
-        for name in EXPORTED:  # They hold the earlier weights.
+        for name in EXPORTED_FILES:  # They hold the earlier weights.
             (folder / name).unlink(missing_ok=True)
     return folder
 
@@ -64,7 +64,7 @@ def export(checkpoint: Checkpoint) -> Path:
         raise InputError(f"{checkpoint.name} trains while it tracks, so it cannot be exported.")
     folder = checkpoint_folder(checkpoint)
     architecture = ARCHITECTURES[checkpoint.name]
-    layers = Layers.from_file(folder / IMPORTED, "cpu")
+    layers = Layers.from_file(folder / IMPORTED_FILE, "cpu")
     _trial(checkpoint, layers)  # Folds the normalisations, which cannot be done while exporting.
     template = _blank(checkpoint.template_pixels)
     kernels = [kernel.contiguous() for kernel in architecture.embed(layers, template)]
@@ -80,7 +80,7 @@ def export(checkpoint: Checkpoint) -> Path:
         _as_onnx(match, [_blank(_SEARCH_PIXELS), *kernels], free_axes=(2, 3)),
     ]
     with ExitStack() as stack:  # Neither file takes its place until both are written.
-        for name, content in zip(EXPORTED, halves, strict=True):
+        for name, content in zip(EXPORTED_FILES, halves, strict=True):
             scratch = stack.enter_context(replacing(folder / name))
             scratch.write_bytes(content)
     return folder

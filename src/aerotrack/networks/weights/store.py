@@ -10,7 +10,7 @@ from platformdirs import user_cache_path
 
 from aerotrack.core.errors import InputError, ModelError
 from aerotrack.io.outputs import replacing
-from aerotrack.networks.weights.catalogue import EXPORTED, IMPORTED, Checkpoint, Model, ModelFile
+from aerotrack.networks.weights.catalogue import EXPORTED_FILES, IMPORTED_FILE, Checkpoint, Model, ModelFile
 
 
 def cache_folder(model: Model | Checkpoint) -> Path:
@@ -23,7 +23,7 @@ def find(model: Model | Checkpoint) -> Path | None:
     folders = [cache_folder(model)]
     if own_models := os.environ.get("AEROTRACK_MODELS"):
         folders.insert(0, Path(own_models).expanduser() / model.name)
-    names = [file.name for file in model.files] if isinstance(model, Model) else [IMPORTED, *EXPORTED]
+    names = [file.name for file in model.files] if isinstance(model, Model) else [IMPORTED_FILE, *EXPORTED_FILES]
     for folder in folders:
         if any((folder / name).exists() for name in names):
             return folder

@@ -4,7 +4,7 @@ With unnormalised spectra over T cells, and r̂ the filter's response to the app
 
     ½|ŷ − r̂|² + (γ/2)|M̂ − r̂|² + (T·μ/2)‖ĝ − ĝ₋₁‖² + the constraint's cost of ŵ,   subject to ĝ = ŵ.
 
-With γ = μ = 0 and a `Crop`, that is BACF.
+With γ = μ = 0 and a `SupportConstraint`, that is BACF.
 
 In the code, ŷ is the `label`, M̂ the `previous_response`, ĝ the `spectrum`, ŵ the `constrained` filter, ζ̂ the
 `multiplier` and η the `penalty`. The `pull` is ζ̂ + η·ĝ, which is all that the step for ŵ needs.
@@ -22,7 +22,7 @@ from aerotrack.numerics.simd import LANES, aligned_zeros, load, store, total, ze
 from aerotrack.numerics.spectra import Response
 
 
-class Terms(NamedTuple):
+class Regularisers(NamedTuple):
     """A number for each regulariser: their weights γ and μ, or their squared spatial norms."""
 
     aberrance: float = 0.0
@@ -46,7 +46,7 @@ class Constraint(Protocol):
         """
 
 
-class Crop:
+class SupportConstraint:
     """Confines the filter to a centred support, where it costs (λ/2)‖ŵ‖² (eq. 6)."""
 
     def __init__(self, grid: Shape, support: Shape, channels: int, regularisation: float) -> None:
@@ -89,10 +89,10 @@ class AdmmSolver:
     def solve(
         self,
         model: Spectrum,
-        weights: Terms,
+        weights: Regularisers,
         previous_response: Response | None = None,
-        retune: Callable[[Terms], Terms] | None = None,
-    ) -> Terms:
+        retune: Callable[[Regularisers], Regularisers] | None = None,
+    ) -> Regularisers:
         """Fit the appearance model, and return the weights last used.
 
         Parameters
@@ -126,7 +126,7 @@ class AdmmSolver:
             if not last:
                 self._constraint.project(self._pull, penalty, self._constrained)
                 if retune:
-                    weights = retune(Terms(*norms))
+                    weights = retune(Regularisers(*norms))
                 earlier_penalty = penalty
         return weights
 

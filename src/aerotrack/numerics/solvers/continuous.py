@@ -89,7 +89,7 @@ class ContinuousSolver:
             low_frequencies(response, block)[...] += correlate(spectrum, block)
         return response
 
-    def note_energy(self, sample: Blocks, rate: float) -> None:
+    def update_energy(self, sample: Blocks, rate: float) -> None:
         """Update the running mean of the samples' energy, from which the preconditioner is made."""
         for mean, spectrum in zip(self._energies, sample, strict=True):
             energy = np.square(spectrum).sum(axis=2, keepdims=True)
@@ -122,7 +122,7 @@ class ContinuousSolver:
         channels = sum(map(len, matrices))
         matrix_scale = self._conditioning.projection * (label_energy / channels + ridge)
         matrix_diagonals = [np.array(matrix_scale, np.float32)] * len(matrices)
-        self.note_energy(list(map(project, sample, matrices)), rate=1)
+        self.update_energy(list(map(project, sample, matrices)), rate=1)
         diagonal = [*self._preconditioner(), *matrix_diagonals]
         for _ in range(steps):
             self._gauss_newton_step(sample, matrices, ridge, diagonal, iterations)

@@ -37,7 +37,7 @@ class DcfTracker(Tracker):
 
 
 @cache
-def under_the_layer(kind: type[DcfTracker]) -> type[Tracker]:
+def long_term_variant(kind: type[DcfTracker]) -> type[Tracker]:
     """Make the long-term variant of a filter tracker.
 
     Parameters

@@ -4,7 +4,7 @@ import math
 from typing import Annotated
 
 from aerotrack.core.settings import about
-from aerotrack.numerics.solvers.admm import AdmmSolver, Crop, Terms, penalty_schedule
+from aerotrack.numerics.solvers.admm import AdmmSolver, Regularisers, SupportConstraint, penalty_schedule
 from aerotrack.numerics.spectra import Response, correlate, gaussian_label, grid_of
 from aerotrack.trackers.dcf.correlation_filter import CorrelationFilter, label_sigma
 from aerotrack.trackers.dcf.settings import FilterSettings, Iterations, Regularisation
@@ -46,9 +46,9 @@ class ConstrainedFilter(CorrelationFilter):
         rows, columns = (max(round(side * fineness), 1) for side in window.support)
         self._label = gaussian_label(grid, fineness * label_sigma(settings, window))
 
-        self._crop = Crop(grid, (rows, columns), channels, settings.regularisation)
+        self._crop = SupportConstraint(grid, (rows, columns), channels, settings.regularisation)
         self._solver = AdmmSolver(grid, channels, self._label, self._crop, settings.penalties())
-        self._solver.solve(spectrum, Terms())
+        self._solver.solve(spectrum, Regularisers())
 
     def respond(self, sample: Sample) -> Response:
         return correlate(sample.spectra[self._level], self._solver.spectrum)

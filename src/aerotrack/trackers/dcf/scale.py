@@ -11,7 +11,7 @@ from aerotrack.imaging.features.hog import CELL, HOG_CHANNELS, fhog, patch_shape
 from aerotrack.imaging.picture import Picture
 from aerotrack.imaging.pyramid import Pyramid
 from aerotrack.numerics.fourier import Transform
-from aerotrack.numerics.peak import response_map, vertex
+from aerotrack.numerics.peak import parabola_vertex, response_map
 from aerotrack.numerics.simd import aligned_zeros
 from aerotrack.numerics.solvers.ridge import RidgeSolver
 from aerotrack.numerics.spectra import gaussian_label
@@ -127,7 +127,7 @@ class ScaleFilter:
         steps: float = self._whole_steps
         if self._between_levels:
             before, middle, after = scores.take([best - 1, best, best + 1], mode="wrap").tolist()
-            steps += vertex(before, middle, after)
+            steps += parabola_vertex(before, middle, after)
         return self._step[0] ** steps, self._step[1] ** steps
 
     def learn(self) -> None:

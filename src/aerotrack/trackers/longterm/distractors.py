@@ -66,7 +66,7 @@ class Distractors:
         for box in _other_objects(view, target):
             track = _continued_track(unmatched, complex(*box.centre), span)
             if track is not None:
-                track.see(box)
+                track.update(box)
                 unmatched.remove(track)
             elif may_start:
                 self._tracks.append(MotionModel.at(box))

@@ -258,7 +258,7 @@ class LongTermLoop:
         """Move the track to this candidate."""
         expected = expected.towards(candidate.box, _SEARCH_TRUST if from_search else 0.0)
         refined = self._local_tracker.refine(candidate.view, candidate.row, expected)
-        self._motion.see(self._confined(refined.steady, picture))
+        self._motion.update(self._confined(refined.steady, picture))
 
         far = candidate.nearness < FAR_BELOW
         jumped = far and from_search

@@ -32,10 +32,10 @@ class TargetMotion:
         self.anchor.predict(camera, seconds)
         self.without_camera.predict(Similarity(), seconds)
 
-    def see(self, box: Box) -> None:
+    def update(self, box: Box) -> None:
         """Take in the box that was accepted in this frame."""
-        self.track.see(box)
-        self.without_camera.see(self.track.box)
+        self.track.update(box)
+        self.without_camera.update(self.track.box)
 
     def forget_velocity(self) -> None:
         """Predict no motion of the target's own, until more is seen."""

@@ -6,7 +6,7 @@ from aerotrack.core.boxes import Box
 from aerotrack.core.errors import InputError
 from aerotrack.core.settings import about
 from aerotrack.imaging.picture import Picture
-from aerotrack.networks.extra import needing_the_extra
+from aerotrack.networks.extra import requiring_deep_extra
 from aerotrack.networks.weights.catalogue import SAM2
 from aerotrack.networks.weights.store import verified_folder
 from aerotrack.trackers.longterm.base import LongTermTracker
@@ -37,7 +37,7 @@ class Sam2(LongTermTracker):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         folder = verified_folder(SAM2)
-        with needing_the_extra(self.name):
+        with requiring_deep_extra(self.name):
             from aerotrack.networks.architectures.sam2 import load_network
         self._network = load_network(folder, self.settings.resolution)
 

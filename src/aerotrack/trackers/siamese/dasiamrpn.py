@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from aerotrack.core.arrays import Floats
 from aerotrack.core.boxes import Box
 from aerotrack.core.settings import about, with_defaults
-from aerotrack.imaging.crops import target_chances
+from aerotrack.imaging.crops import target_probabilities
 from aerotrack.imaging.picture import Picture
 from aerotrack.networks.loading import Siamese
 from aerotrack.networks.weights import catalogue
@@ -78,7 +78,7 @@ class DistractorLoop(RpnLoop):
         objects = self._distinct_objects(boxes, scores, ranks, best)
         if self._distractors.count > 0:
             close = objects[ranks[objects] >= _CLOSE_RANK * ranks[best]]
-            reranked = target_chances(self._extra_outputs[0])
+            reranked = target_probabilities(self._extra_outputs[0])
             best = int(close[reranked.flat[close].argmax()])
 
         needed = self._settings.found_above if self._lost else self._settings.lost_below

@@ -6,7 +6,7 @@ from aerotrack.core.arrays import Floats
 from aerotrack.core.boxes import Box
 from aerotrack.core.errors import InputError
 from aerotrack.core.settings import about, with_defaults
-from aerotrack.imaging.crops import Crop, target_chances
+from aerotrack.imaging.crops import Crop, target_probabilities
 from aerotrack.imaging.picture import Picture
 from aerotrack.networks.extra import Device
 from aerotrack.networks.loading import Siamese
@@ -46,7 +46,7 @@ class RpnLoop(ProposalLoop):
             boxes = crop.boxes_from_distances(regression[0], _STRIDE)
         else:
             boxes = crop.boxes_from_anchors(regression[0], _STRIDE)
-        return boxes, target_chances(class_logits)
+        return boxes, target_probabilities(class_logits)
 
 
 class Siamrpn(SiameseTracker):

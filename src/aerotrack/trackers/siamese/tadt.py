@@ -12,7 +12,7 @@ from aerotrack.core.settings import about, with_defaults
 from aerotrack.imaging.crops import cosine_window
 from aerotrack.imaging.features.maps import FeatureMap, centred, odd
 from aerotrack.imaging.picture import Picture
-from aerotrack.networks.extra import BackboneName, needing_the_extra
+from aerotrack.networks.extra import BackboneName, requiring_deep_extra
 from aerotrack.numerics.sliding import slide
 from aerotrack.trackers.base import Tracker
 from aerotrack.trackers.siamese.responses import ResponseLoop, ResponseSettings
@@ -121,7 +121,7 @@ class Tadt(Tracker):
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        with needing_the_extra(self.name):
+        with requiring_deep_extra(self.name):
             from aerotrack.networks.features import Backbone
         self._backbone = Backbone(self.settings.backbone, self.settings.device)
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from aerotrack.core.settings import Settings, about
 from aerotrack.imaging.features.maps import Features
-from aerotrack.networks.extra import BackboneName, Device, needing_the_extra
+from aerotrack.networks.extra import BackboneName, Device, requiring_deep_extra
 from aerotrack.trackers.dcf.base import DcfTracker
 from aerotrack.trackers.dcf.spec import DcfSpec
 
@@ -38,7 +38,7 @@ class DeepDcfTracker(DcfTracker):
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        with needing_the_extra(self.name):
+        with requiring_deep_extra(self.name):
             from aerotrack.networks.features import Backbone, DeepFeatures
         backbone = Backbone(self.settings.backbone, self.settings.device)
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from aerotrack.core.settings import with_defaults
-from aerotrack.networks.extra import Device, needing_the_extra
+from aerotrack.networks.extra import Device, requiring_deep_extra
 from aerotrack.trackers.dcf.base import DcfTracker
 from aerotrack.trackers.dcf.confidence import PeakWeights
 from aerotrack.trackers.dcf.handcrafted.kcf import KernelFilter, KernelSettings
@@ -36,7 +36,7 @@ class Udt(DcfTracker):
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
-        with needing_the_extra(self.name):
+        with requiring_deep_extra(self.name):
             from aerotrack.networks.features import UdtFeatures
         self.spec = DcfSpec(
             KernelFilter,

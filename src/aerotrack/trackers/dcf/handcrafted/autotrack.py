@@ -9,7 +9,7 @@ import numpy as np
 from aerotrack.core.arrays import Floats
 from aerotrack.core.settings import about, with_defaults
 from aerotrack.numerics.peak import response_map
-from aerotrack.numerics.solvers.admm import Terms
+from aerotrack.numerics.solvers.admm import Regularisers
 from aerotrack.trackers.dcf.base import DcfTracker
 from aerotrack.trackers.dcf.confidence import PeakWeights
 from aerotrack.trackers.dcf.constrained import AdmmSettings, ConstrainedFilter
@@ -49,7 +49,9 @@ class AutotrackFilter(ConstrainedFilter):
         settings = self._settings
         local_variation = self._local_variation(training_sample)
         global_variation = math.sqrt(np.square(local_variation).sum())
-        guide = Terms(temporal=settings.temporal_weight / (1 + math.log1p(settings.global_gain * global_variation)))
+        guide = Regularisers(
+            temporal=settings.temporal_weight / (1 + math.log1p(settings.global_gain * global_variation))
+        )
 
         learning = global_variation < settings.aberrance_limit
         if learning:
@@ -67,9 +69,9 @@ class AutotrackFilter(ConstrainedFilter):
         return abs(scores - previous) / np.maximum(abs(previous), _TINY)
 
 
-def _retuned(guide: Terms, squared_norms: Terms) -> Terms:
+def _retuned(guide: Regularisers, squared_norms: Regularisers) -> Regularisers:
     """Return μ for the next iteration: its guide, less half the squared norm of the filter's change."""
-    return Terms(temporal=max(guide.temporal - squared_norms.temporal / 2, 0))
+    return Regularisers(temporal=max(guide.temporal - squared_norms.temporal / 2, 0))
 
 
 class Autotrack(DcfTracker):

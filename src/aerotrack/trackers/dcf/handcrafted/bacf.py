@@ -7,7 +7,7 @@ from typing import Annotated
 
 from aerotrack.core.settings import about, with_defaults
 from aerotrack.imaging.features.maps import HandCrafted
-from aerotrack.numerics.solvers.admm import Terms
+from aerotrack.numerics.solvers.admm import Regularisers
 from aerotrack.numerics.spectra import blend
 from aerotrack.trackers.dcf.base import DcfTracker
 from aerotrack.trackers.dcf.confidence import PeakWeights
@@ -47,7 +47,7 @@ class BacfFilter(ConstrainedFilter):
 
     def _solve(self, training_sample: TrainingSample) -> None:
         """Fit the filter to the appearance model."""
-        self._solver.solve(self._appearance, Terms())
+        self._solver.solve(self._appearance, Regularisers())
 
 
 class ArcfFilter(BacfFilter):
@@ -55,7 +55,7 @@ class ArcfFilter(BacfFilter):
 
     def __init__(self, settings: ArcfSettings, sample: Sample) -> None:
         super().__init__(settings, sample)
-        self._weights = Terms(aberrance=settings.aberrance_weight)
+        self._weights = Regularisers(aberrance=settings.aberrance_weight)
         self._previous_response = self.respond(sample)
 
     def _solve(self, training_sample: TrainingSample) -> None:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from aerotrack.core.settings import about, with_defaults
 from aerotrack.numerics.peak import find_peak
-from aerotrack.numerics.solvers.admm import Terms
+from aerotrack.numerics.solvers.admm import Regularisers
 from aerotrack.numerics.spectra import blend
 from aerotrack.trackers.dcf.base import DcfTracker
 from aerotrack.trackers.dcf.confidence import PeakWeights
@@ -76,25 +76,25 @@ class DartcfFilter(ConstrainedFilter):
             "learning": float(not self.paused),
         }
 
-    def _guides(self, variation: float) -> Terms:
+    def _guides(self, variation: float) -> Regularisers:
         """Return the values that γ and μ start from, and are held near, for this L (eq. 16)."""
         settings = self._settings
         steadiness = math.exp(settings.sensitivity * variation)  # From 1 down to 0, because ν is negative.
         dynamic_aberrance = min(settings.aberrance_weight, steadiness * settings.aberrance_gain)
         dynamic_temporal = max(settings.temporal_weight, 1 / (steadiness + settings.temporal_bias))
-        return Terms(
+        return Regularisers(
             aberrance=_weight_in(settings.aberrance, dynamic_aberrance, fixed=settings.aberrance_weight),
             temporal=_weight_in(settings.temporal, dynamic_temporal, fixed=settings.temporal_weight),
         )
 
-    def _retuned(self, guides: Terms, squared_norms: Terms) -> Terms:
+    def _retuned(self, guides: Regularisers, squared_norms: Regularisers) -> Regularisers:
         """Return γ and μ for the next iteration, from the squared norms of their regularisers (eqs. 9 and 10)."""
         aberrance, temporal = guides
         if self._settings.aberrance == "dynamic":
             aberrance = max(aberrance - squared_norms.aberrance / 2, 0)
         if self._settings.temporal == "dynamic":
             temporal = max(temporal - squared_norms.temporal / 2, 0)
-        return Terms(aberrance, temporal)
+        return Regularisers(aberrance, temporal)
 
 
 def _weight_in(mode: Mode, dynamic: float, fixed: float) -> float:

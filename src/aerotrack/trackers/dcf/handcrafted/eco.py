@@ -98,7 +98,7 @@ class EcoFilter(CorrelationFilter):
 
     def _fit(self, newest: Blocks, rate: float, iterations: int) -> None:
         """Fit the filter to the stored samples. The newest one's energy updates the preconditioner, at this rate."""
-        self._filter.note_energy(newest, rate)
+        self._filter.update_energy(newest, rate)
         self._filter.fit(self.sample_space, self._solver, iterations)
 
     def _fit_with_projections(self, sample: Sample) -> None:

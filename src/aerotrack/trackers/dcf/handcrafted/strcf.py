@@ -1,7 +1,7 @@
 """STRCF (Li, Tian, Zuo, Zhang and Yang, CVPR 2018): one sample a frame, and a filter held near the last."""
 
 from aerotrack.core.settings import with_defaults
-from aerotrack.numerics.solvers.admm import Terms
+from aerotrack.numerics.solvers.admm import Regularisers
 from aerotrack.trackers.dcf.base import DcfTracker
 from aerotrack.trackers.dcf.confidence import PeakWeights
 from aerotrack.trackers.dcf.constrained import AdmmSettings, ConstrainedFilter, TemporalWeight
@@ -24,7 +24,7 @@ class StrcfFilter(ConstrainedFilter):
 
     def __init__(self, settings: StrcfSettings, sample: Sample, level: int = 0) -> None:
         super().__init__(settings, sample, level)
-        self._weights = Terms(temporal=settings.temporal_weight)
+        self._weights = Regularisers(temporal=settings.temporal_weight)
 
     def learn(self, training_sample: TrainingSample) -> None:
         self._solver.solve(training_sample.recentred(self._level), self._weights)
