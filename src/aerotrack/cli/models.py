@@ -78,7 +78,7 @@ def export(name: Name) -> None:
     """Write an imported Siamese network as ONNX, so that its tracker runs without PyTorch."""
     from aerotrack.core.errors import InputError
     from aerotrack.networks.extra import requiring_deep_extra
-    from aerotrack.networks.weights.catalogue import Model, model_named
+    from aerotrack.networks.weights.catalogue import EXPORTED_FILES, Model, model_named
 
     model = model_named(name)
     if isinstance(model, Model):
@@ -87,4 +87,4 @@ def export(name: Name) -> None:
         from aerotrack.networks.weights import converting
 
         folder = converting.export(model)
-    say(f"Wrote {' and '.join(EXPORTED)} in {folder}")
+    say(f"Wrote {' and '.join(EXPORTED_FILES)} in {folder}")

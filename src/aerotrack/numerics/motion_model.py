@@ -26,7 +26,7 @@ def centres(boxes: Floats) -> Complexes:
 
 @dataclass
 class MotionModel:
-    """A constant-velocity model of one object. Call `predict` for each frame, then `see` if the object was found."""
+    """A constant-velocity model of one object. Call `predict` for each frame, then `update` if it was found."""
 
     position: complex
     """Of the centre, in pixels."""
