@@ -19,21 +19,55 @@ class Format(NamedTuple):
     """It claims to hold every target in each of its frames, so frames with a doubtful one are left out."""
     is_video: bool = False
     """It shows the frames that a saved track has no row for, too."""
+    title: str = ""
+    """On its button in the studio. Without one, the button shows its name."""
+    description: str = ""
+    """A few words under the title."""
 
 
 FORMATS = {
-    "csv": Format("exports.csv_track:CsvTrack", (".csv", ".txt"), streamed=True),
-    "jsonl": Format("exports.jsonl:JsonLines", (".jsonl", ".ndjson"), streamed=True),
-    "mot": Format("exports.mot:MotText", (".txt",), streamed=True),
-    "cvat": Format("exports.cvat:CvatVideo", (".xml",)),
-    "yolo": Format("exports.yolo:YoloFolder", (), is_folder=True, needs_size=True, for_training=True),
-    "coco": Format("exports.coco:CocoFile", (".json",), needs_size=True, for_training=True),
+    "csv": Format(
+        "exports.csv_track:CsvTrack", (".csv", ".txt"), streamed=True, title="CSV", description="every box and state"
+    ),
+    "jsonl": Format(
+        "exports.jsonl:JsonLines",
+        (".jsonl", ".ndjson"),
+        streamed=True,
+        title="JSON Lines",
+        description="a record a frame",
+    ),
+    "mot": Format("exports.mot:MotText", (".txt",), streamed=True, title="MOTChallenge", description="text"),
+    "cvat": Format("exports.cvat:CvatVideo", (".xml",), title="CVAT", description="for video 1.1"),
+    "yolo": Format(
+        "exports.yolo:YoloFolder",
+        (),
+        is_folder=True,
+        needs_size=True,
+        for_training=True,
+        title="YOLO",
+        description="a training set with images",
+    ),
+    "coco": Format(
+        "exports.coco:CocoFile",
+        (".json",),
+        needs_size=True,
+        for_training=True,
+        title="COCO",
+        description="a training set as JSON",
+    ),
 }
 """What `--format` takes. A suffix stands for the first format that lists it."""
 
 # These have options of their own.
 _VIDEO_SUFFIXES = ".mp4", ".m4v", ".mov", ".mkv"
-RENDER = Format("renders.overlay:Overlay", _VIDEO_SUFFIXES, needs_pixels=True, is_video=True)
+RENDER = Format(
+    "renders.overlay:Overlay",
+    _VIDEO_SUFFIXES,
+    needs_pixels=True,
+    is_video=True,
+    title="Video",
+    description="with the tracks drawn in",
+)
 CLOSE_UP = Format("renders.close_up:CloseUp", _VIDEO_SUFFIXES, needs_pixels=True, is_video=True)
 DIAGNOSTICS = Format("exports.diagnostics:DiagnosticsPlot", (".png", ".pdf", ".svg"))
 COCO_IMAGES = Format("exports.images:FrameImages", (), is_folder=True, needs_pixels=True, for_training=True)
