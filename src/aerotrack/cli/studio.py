@@ -1,17 +1,18 @@
 """`aerotrack studio`."""
 
+import math
 import os
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 from urllib.parse import urlsplit
 
 import typer
 
 from aerotrack.cli import options, writing
 from aerotrack.cli.console import is_terminal, say
-from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
+from aerotrack.io.sources.timeouts import TIMEOUT_SECONDS
 
 
 def studio(
@@ -19,20 +20,22 @@ def studio(
     work: Annotated[
         Path | None, typer.Option(help="Where the work is saved. Without it, a file in this folder.")
     ] = None,
-    tracker: Annotated[str | None, typer.Option(metavar="NAME", help="The one to begin with.")] = None,
+    tracker: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The one to begin with. Saved work keeps its own.")
+    ] = None,
     assignments: options.Assignments = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="On loopback. Without it, a free one.")] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page, where there is a display.")] = True,
     fps: writing.Fps = None,
     timeout: options.Timeout = TIMEOUT_SECONDS,
-    give_up: options.GiveUp = GIVE_UP_SECONDS,
+    give_up: options.GiveUp = math.inf,
 ) -> None:
     """Draw boxes, watch their tracks and correct them, on a local page."""
     import webbrowser
 
     from aerotrack.io.sources.live import LiveSource
     from aerotrack.io.sources.opening import open_source
-    from aerotrack.studio.live import LiveSession
+    from aerotrack.studio.live.session import LiveSession
     from aerotrack.studio.server import serve
     from aerotrack.studio.session import Session
 
@@ -48,7 +51,12 @@ def studio(
     settings = options.parse_assignments(assignments)
     session: Session | LiveSession
     if isinstance(frames, LiveSource):
-        session = LiveSession(frames, tracker, settings)
+        say(f"Waiting for the first frame of {frames.name}.")
+
+        def reopen() -> LiveSource:
+            return cast(LiveSource, open_source(source, fps, timeout, give_up))
+
+        session = LiveSession(frames, tracker, settings, reopen if give_up == math.inf else None)
     else:
         session = Session(frames, Path(source), work, tracker, settings, fps)
         say(f"The work is saved in {session.store.path}")

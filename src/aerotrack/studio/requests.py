@@ -24,6 +24,16 @@ class Command(msgspec.Struct, frozen=True):
     box: Box | None = None
     point: Pair | None = None
     text: str = ""
+    draft: str = ""
+    """In place of `id`: the page's own name for a new target, to which the server gives an id."""
+    tab: str = ""
+    """The name that the page made up for itself."""
+    serial: Count = 0
+    """The command's number among its tab's, from 1."""
+    seen: Count | None = None
+    """The revision that the tab showed when the person acted."""
+    typing: str = ""
+    """The same for all the labels that are sent during one visit to a field."""
 
     def box_in(self, frame: Frame) -> Box | None:
         """The box that was drawn, or that of the object which was clicked. With neither, the target is absent."""

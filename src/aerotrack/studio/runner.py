@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from itertools import takewhile
 
-from aerotrack.core.errors import AerotrackError, InputError
+from aerotrack.core.errors import InputError
 from aerotrack.core.frames import Frame
 from aerotrack.core.results import Result
 from aerotrack.core.steps import Target
@@ -14,7 +14,8 @@ from aerotrack.core.threads import ahead
 from aerotrack.imaging.picture import Picture
 from aerotrack.io.sources.source import Recording
 from aerotrack.pipeline.loop import run
-from aerotrack.studio.passes import Pass, explained
+from aerotrack.studio.faults import reported
+from aerotrack.studio.passes import Pass
 from aerotrack.studio.project import Segment
 from aerotrack.studio.store import Store
 from aerotrack.studio.timeline import Timeline
@@ -27,16 +28,16 @@ _Unsaved = list[tuple[int, int, Result, bytes]]
 
 
 class Runner:
-    """Stop it before editing the timeline's project. `lock` guards the timeline and the store.
+    """Stop it before an edit that changes the timeline's segments. `lock` guards the timeline and the store.
 
-    `trusted` is the tracker that the user named. No other may be of the form module:Class.
+    `may_run` tells whether a tracker's name can be trusted.
     """
 
-    def __init__(self, source: Recording, timeline: Timeline, store: Store, trusted: str) -> None:
+    def __init__(self, source: Recording, timeline: Timeline, store: Store, may_run: Callable[[str], bool]) -> None:
         self._source = source
         self._timeline = timeline
         self._store = store
-        self._trusted = trusted
+        self._may_run = may_run
         self._stopping = threading.Event()
         self._thread: threading.Thread | None = None
         self._passes: dict[object, Pass] = {}
@@ -77,6 +78,8 @@ class Runner:
             if self._timeline.has_result(segment.id, segment.frames[begun.frames_done - 1]):
                 kept[self._identity(segment)] = begun
         self._passes = kept
+        if not self._timeline.unfinished():
+            self.fault = ""  # What failed is no longer asked for.
 
     def _identity(self, segment: Segment) -> object:
         """All that decides a pass's results."""
@@ -85,14 +88,16 @@ class Runner:
 
     def _run(self, backwards_first: bool) -> None:
         try:
-            while (waiting := self._timeline.unfinished()) and not self._stopping.is_set():
+            while (waiting := self._unfinished()) and not self._stopping.is_set():
                 preferred = [segment for segment in waiting if segment.backwards == backwards_first]
                 self._sweep(preferred or waiting)
-        except AerotrackError as error:
-            self.fault = str(error)
+        except Exception as error:
+            self.fault = f"Tracking has stopped. {reported(error)}"
             self._passes.clear()
-            with self.lock:
-                self._timeline.load()
+
+    def _unfinished(self) -> list[Segment]:
+        with self.lock:
+            return self._timeline.unfinished()
 
     def _sweep(self, segments: list[Segment]) -> None:
         """Track segments of one direction, up to the first frame that none of them needs. They share the decoding."""
@@ -109,7 +114,7 @@ class Runner:
             wanted = takewhile(lambda frame: sweep.needs(frame) and not self._stopping.is_set(), decoded)
             try:
                 for count, step in enumerate(run(wanted, sweep), start=1):
-                    unsaved += [(key, step.frame, *explained(result)) for key, _, result in step.targets]
+                    unsaved += [(key, step.frame, result, sweep.responses[key]) for key, _, result in step.targets]
                     if time.monotonic() - saved_at > _SAVING_SECONDS or not sweep.due:
                         self._save(unsaved)
                         saved_at = time.monotonic()
@@ -124,34 +129,42 @@ class Runner:
         begun = self._passes.get(self._identity(segment))
         return segment.frames[begun.frames_done if begun else 0]
 
-    def _advance(self, segment: Segment, frame: Frame) -> Target:
+    def _advance(self, segment: Segment, frame: Frame) -> tuple[Result, bytes]:
         """Show the frame to the segment's pass, which is begun or ended if need be."""
         identity = self._identity(segment)
         project = self._timeline.project
         if identity not in self._passes:
-            if ":" in project.tracker and project.tracker != self._trusted:
+            if not self._may_run(project.tracker):
                 raise InputError(
                     f"Saved work may not name code to run. To use {project.tracker}, give it as --tracker."
                 )
             self._passes[identity] = Pass(project, segment.id, segment.box)
-        target = self._passes[identity].update(frame)
+        found = self._passes[identity].update(frame)
         if frame.number == segment.frames[-1]:
             del self._passes[identity]
-        return target
+        return found
 
     def _save(self, unsaved: _Unsaved) -> None:
-        with self.lock, self._store.transaction():
-            for row in unsaved:
-                self._timeline.add(*row)
-        unsaved.clear()
+        with self.lock:
+            try:
+                with self._store.transaction():
+                    for row in unsaved:
+                        self._timeline.add(*row)
+            except BaseException:
+                self._timeline.load()  # The page must not show results that were not saved.
+                raise
+            finally:
+                unsaved.clear()
 
 
 class _Sweep:
     """A `MultiTracker` of the segments that run through the same frames."""
 
-    def __init__(self, due: dict[Segment, int], advance: Callable[[Segment, Frame], Target]) -> None:
+    def __init__(self, due: dict[Segment, int], advance: Callable[[Segment, Frame], tuple[Result, bytes]]) -> None:
         self.due = due
         """The frame that each unfinished segment needs next."""
+        self.responses: dict[int, bytes] = {}
+        """Each target's last response map."""
         self._advance = advance
 
     def needs(self, frame: Frame) -> bool:
@@ -160,9 +173,10 @@ class _Sweep:
     def update(self, frame: Frame, picture: Picture) -> list[Target]:
         targets = []
         for segment in [segment for segment, number in self.due.items() if number == frame.number]:
-            target = self._advance(segment, frame)
+            result, response = self._advance(segment, frame)
             if not (segment.backwards and frame.number == segment.frames[0]):  # That one is the forward segment's.
-                targets.append(target)
+                targets.append(Target(segment.id, "", result))
+                self.responses[segment.id] = response
             if frame.number == segment.frames[-1]:
                 del self.due[segment]
             else:

@@ -1,10 +1,12 @@
 """The HTTP side of the studio. Every path begins with the launch's token."""
 
 import hmac
+import mimetypes
 import re
 import secrets
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -13,14 +15,15 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from aerotrack.core.errors import AerotrackError, InputError
-from aerotrack.studio.live import LiveSession
+from aerotrack.core.errors import AerotrackError, InputError, OutputError
+from aerotrack.studio.faults import reported
+from aerotrack.studio.live.session import LiveSession
 from aerotrack.studio.requests import Command
 from aerotrack.studio.session import Session
 
@@ -34,10 +37,15 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+# Python asks the system for these, and Windows' registry may say text/plain, which a browser will not run.
+_PAGE_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
 class Gate:
-    """Lets in only short requests that hold the token and come from our own page, and sets the guarding headers."""
+    """Lets in only short requests that hold the token and come from our own page, and sets the guarding headers.
+
+    An error that no handler expects is answered here, in words that the page can show.
+    """
 
     def __init__(self, app: ASGIApp, token: str) -> None:
         self._app = app
@@ -50,7 +58,11 @@ class Gate:
             await send(message)
 
         answer = self._refusal(scope) or self._app
-        await answer(scope, receive, send_guarded)
+        try:
+            await answer(scope, receive, send_guarded)
+        except Exception as error:
+            failure = PlainTextResponse(f"The studio met an unexpected error. {reported(error)}", 500)
+            await failure(scope, receive, send_guarded)
 
     def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
@@ -65,50 +77,83 @@ class Gate:
         return None
 
 
-def application(session: Session | LiveSession, token: str) -> Starlette:
-    """The routes. Those that are not `async` run on a pool of threads."""
+class _Handlers:
+    """Those that are not `async` run on a pool of threads."""
 
-    def as_json(content: object) -> Response:
-        return Response(msgspec.json.encode(content), media_type="application/json")
+    def __init__(self, session: Session | LiveSession) -> None:
+        self._session = session
 
-    def picture(request: Request) -> Response:
+    def picture(self, request: Request) -> Response:
         """The boxes travel with their frame, so the page cannot pair them wrongly."""
-        jpeg, about = session.picture(request.path_params.get("frame"), request.path_params["id"])
+        place = request.path_params
+        jpeg, about = self._session.picture(place.get("frame"), place.get("id"), request.query_params.get("tab", ""))
         head = msgspec.json.encode(about)
         return Response(len(head).to_bytes(4) + head + jpeg, media_type="application/octet-stream")
 
-    async def obey(request: Request) -> Response:
-        await run_in_threadpool(session.obey, msgspec.json.decode(await request.body(), type=Command))
-        return as_json(await run_in_threadpool(session.state))
+    async def obey(self, request: Request) -> Response:
+        target = await run_in_threadpool(self._session.obey, msgspec.json.decode(await request.body(), type=Command))
+        return _as_json(await run_in_threadpool(self._session.state) | {"id": target})
 
-    def doubt(request: Request) -> Response:
-        return as_json(session.doubt(request.path_params["frame"], backwards=request.path_params["way"] == "back"))
+    async def obey_all(self, request: Request) -> Response:
+        """What a tab had left to send as it closed. Nobody is there to read a refusal."""
+        for command in msgspec.json.decode(await request.body(), type=list[Command]):
+            with suppress(InputError):
+                await run_in_threadpool(self._session.obey, command)
+        return Response(status_code=204)
 
-    def export(request: Request) -> Response:
-        return as_json(session.download(request.path_params["kind"]))
+    def doubt(self, request: Request) -> Response:
+        place = request.path_params
+        return _as_json(self._session.doubt(place["frame"], place.get("id"), backwards=place["way"] == "back"))
 
-    def downloaded(_: Request) -> Response:
-        path = session.downloaded()
-        return FileResponse(path, filename=path.name) if path else PlainTextResponse("Nothing was exported.", 404)
+    def export(self, request: Request) -> Response:
+        made = self._session.export(request.path_params["kind"])
+        reply = _as_json(made.path.name)
+        reply.headers.update({"Location": f"../download/{made.key}", "Aerotrack-Summary": made.summary})
+        return reply
 
-    def refuse(_: Request, error: Exception) -> Response:
-        return PlainTextResponse(str(error), 400)
+    def download(self, request: Request) -> Response:
+        made = self._session.download(request.path_params.get("key"))
+        if made is None:
+            return PlainTextResponse("There is no such export.", 404)
+        return FileResponse(made.path, filename=made.path.name)
 
+
+def _as_json(content: object) -> Response:
+    return Response(msgspec.json.encode(content), media_type="application/json")
+
+
+def _refuse(_: Request, error: Exception) -> Response:
+    """The page keeps an edit that could not be written, and sends it again."""
+    return PlainTextResponse(str(error), 507 if isinstance(error, OutputError) else 400)
+
+
+def application(session: Session | LiveSession, token: str) -> Starlette:
+    """The routes."""
+    for suffix, media_type in _PAGE_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
+    handle = _Handlers(session)
+    # The id in a path is the selected target's. A new target has none yet.
     routes = [
-        Route("/state", lambda _: as_json(session.state())),
-        Route("/picture/{id:int}/latest", picture),
-        Route("/picture/{id:int}/{frame:int}", picture),
-        Route("/doubt/{frame:int}/{way}", doubt),
-        Route("/command", obey, methods=["POST"]),
-        Route("/export/{kind}", export, methods=["POST"]),
-        Route("/download", downloaded),
+        Route("/state", lambda _: _as_json(session.state())),
+        Route("/pulse", lambda _: _as_json(session.pulse())),
+        Route("/picture/latest", handle.picture),
+        Route("/picture/{frame:int}", handle.picture),
+        Route("/picture/{id:int}/latest", handle.picture),
+        Route("/picture/{id:int}/{frame:int}", handle.picture),
+        Route("/doubt/{frame:int}/{way}", handle.doubt),
+        Route("/doubt/{frame:int}/{way}/{id:int}", handle.doubt),
+        Route("/command", handle.obey, methods=["POST"]),
+        Route("/commands", handle.obey_all, methods=["POST"]),
+        Route("/export/{kind}", handle.export, methods=["POST"]),
+        Route("/download", handle.download),
+        Route("/download/{key}", handle.download),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True)),
     ]
-    handlers = dict.fromkeys((AerotrackError, msgspec.DecodeError, UnicodeDecodeError), refuse)
+    refusals = dict.fromkeys((AerotrackError, msgspec.DecodeError, UnicodeDecodeError, ClientDisconnect), _refuse)
     return Starlette(
         routes=[Mount(f"/{token}", routes=routes)],
         middleware=[Middleware(Gate, token=token)],
-        exception_handlers=handlers,
+        exception_handlers=refusals,
     )
 
 

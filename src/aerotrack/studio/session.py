@@ -1,28 +1,28 @@
 """One recording in the studio: edits, their tracking, and what the page shows."""
 
 import hashlib
-import shlex
-import tempfile
 import threading
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from aerotrack.core.errors import InputError
-from aerotrack.core.frames import blank_image
-from aerotrack.io.outputs import check_outputs, write_atomically
+from aerotrack.io.outputs import check_outputs
 from aerotrack.io.sources.source import Recording
-from aerotrack.studio.downloads import prepare
+from aerotrack.studio.choices import Choice, Choices
+from aerotrack.studio.exporting.coverage import Coverage
+from aerotrack.studio.exporting.downloads import Download, Downloads
+from aerotrack.studio.exporting.kinds import commands, shown_kinds
+from aerotrack.studio.exporting.marks_file import MarksFile
+from aerotrack.studio.ledger import Ledger
 from aerotrack.studio.pictures import Viewer
 from aerotrack.studio.project import Keyframe, Project
 from aerotrack.studio.requests import Command
 from aerotrack.studio.runner import Runner
-from aerotrack.studio.shown import described, shown_target, tracker_choices
+from aerotrack.studio.shown import described, shown_target
 from aerotrack.studio.store import Store
-from aerotrack.studio.timeline import ABSENT, NOTHING, PENDING, Timeline
-from aerotrack.trackers.registry import DEFAULT, create, resolved
+from aerotrack.studio.timeline import ABSENT, PENDING, Timeline
 
 # A source's name is cut to this many letters, so that the files named after it can be made.
 _LONGEST_STEM = 100
@@ -31,7 +31,7 @@ _HEAD_BYTES = 2**16
 
 
 class Session:
-    """`path` is the saved work's. `tracker` and `settings` replace the saved ones, if they are given."""
+    """`path` is the saved work's. `tracker` and `settings` are for new work. Saved work only has them on offer."""
 
     def __init__(
         self,
@@ -51,50 +51,57 @@ class Session:
         self._size = self._viewer.frame(0).size
 
         fingerprint = self._fingerprint()
-        path = path or Path(f"{location.resolve().stem[:_LONGEST_STEM]}-{fingerprint[:6]}.aerotrack")
-        self._targets_file = path.absolute().with_name(f"{path.name}.csv")
-        check_outputs([path, self._targets_file], source.files, overwrite=path.exists())
-        first = Project(resolved(tracker or DEFAULT), settings)
-        create(first.tracker, **settings)  # Refuses a bad name or setting before the file is made.
-        self.store = Store(path, fingerprint, first)
+        stem = location.resolve().stem[:_LONGEST_STEM]
+        path = path or Path(f"{stem}-{fingerprint[:6]}.aerotrack")
+        marks_path = path.absolute().with_name(f"{path.name}.csv")
+        check_outputs([path, marks_path], source.files, overwrite=True)
+        is_saved = path.exists() and path.stat().st_size > 0
+        named = None if is_saved and not tracker else Choice.checked(tracker, settings)
+        self.store = Store(path, fingerprint, Project(*named) if named else None)
+        self._choices = Choices(named)
+        self._choices.tell_if_unused(self.store.current(), settings)
 
         self._timeline = Timeline(self.store, self._times)
-        self._runner = Runner(source, self._timeline, self.store, trusted=first.tracker)
+        self._runner = Runner(source, self._timeline, self.store, self._choices.may_run)
+        self._ledger = Ledger(*self.store.counts())
         self._editing = threading.Lock()
-        self._downloads = tempfile.TemporaryDirectory(prefix="aerotrack-")
-        if tracker or settings:
-            saved = self._timeline.project
-            chosen = msgspec.structs.replace(
-                saved, tracker=first.tracker if tracker else saved.tracker, settings=settings
-            )
-            self._commit(lambda: self._push(chosen))
+        self._downloads = Downloads(source, self._size, f"{stem}-tracks")
+        self._marks_file = MarksFile(marks_path, self.store.projects)
+        self._marks_file.write(self._timeline.project)
+
+    def pulse(self) -> dict[str, Any]:
+        """The part of the state that shows whether the rest has changed."""
+        running = self._runner.running  # Before the results, so that a finished run is shown whole.
+        with self._runner.lock:
+            return {
+                "revision": self._ledger.revision,
+                "running": running,
+                "pending": self._timeline.pending(),
+                "fault": self._runner.fault or self._marks_file.fault,
+            }
 
     def state(self) -> dict[str, Any]:
         """Everything that the page shows, but for the picture."""
-        running = self._runner.running  # Before the results, so that a finished run is shown whole.
         with self._runner.lock:
             project = self._timeline.project
             history = self.store.history()
             return {
+                **self.pulse(),
+                **self._choices.shown(project),
+                **self._export_dialog(),
                 "name": self._name,
                 "live": False,
                 "size": self._size,
                 "length": self._timeline.length,
                 "fps": self._source.fps,
-                "tracker": project.tracker,
-                "trackers": tracker_choices(project.tracker),
                 "targets": [self._lane(target) for target in project.labels],
-                "running": running,
                 "speed": self._runner.fps,
-                "pending": self._timeline.pending(),
-                "fault": self._runner.fault,
                 "undo": history.undo,
                 "redo": history.redo,
-                "command": self._command_line(),
                 "saved": str(self.store.path),
             }
 
-    def picture(self, number: int | None, selected: int) -> tuple[bytes, dict[str, Any]]:
+    def picture(self, number: int | None, selected: int | None, tab: str = "") -> tuple[bytes, dict[str, Any]]:
         """A frame's JPEG, and the boxes in that frame. Without a number, the frame last tracked."""
         if number is None:
             latest = self._runner.latest or self._viewer.frame(0)
@@ -109,57 +116,65 @@ class Session:
             for key in project.keys:
                 if key.frame == number and key.box:
                     shown[key.id] = {"id": key.id, "box": key.box, "state": "marked"}
-            about = described(number, self._times[number], list(shown.values()), *self.store.insight(selected, number))
-            code = self._timeline.code(selected, number) if selected in project.labels else NOTHING
-            return jpeg, about | {"status": {ABSENT: "absent", PENDING: "pending"}.get(code)}
+            if selected not in project.labels:
+                return jpeg, described(number, self._times[number], list(shown.values()), {}, b"", None)
+            signals, response = self.store.insight(selected, number)
+            status = {ABSENT: "absent", PENDING: "pending"}.get(self._timeline.code(selected, number))
+            return jpeg, described(number, self._times[number], list(shown.values()), signals, response, status)
 
-    def doubt(self, frame: int, backwards: bool) -> tuple[int, int] | None:
+    def doubt(self, frame: int, selected: int | None, backwards: bool) -> tuple[int, int] | None:
         """The next frame in which a track falters, and its target."""
         with self._runner.lock:
-            return self._timeline.doubt(frame, backwards)
+            return self._timeline.doubt(frame, selected, backwards)
 
-    def obey(self, command: Command) -> None:
-        """Tracking goes on after an edit, and begins by itself after a correction. A new target waits to be told."""
+    def obey(self, command: Command) -> int:
+        """Carry it out, and return its target's id."""
         with self._editing:
-            was_running = self._runner.running
+            command = self._ledger.addressed(command)
+            if self._ledger.is_done(command):
+                return command.id
+            self._ledger.check(command)
             edited = self._edited(command)
-            self._runner.stop()
-            pending_before = self._timeline.pending()
-            same_targets = len(edited.labels) == len(self._timeline.project.labels)
-            travels = {"undo": self.store.undo, "redo": self.store.redo}
-            forgot_results = self._commit(travels.get(command.verb, lambda: self._push(edited)))
-            is_correction = forgot_results or (same_targets and self._timeline.pending() > pending_before)
-            if command.verb == "stop":
-                return
-            if command.verb in ("track", "back") or was_running or is_correction:
-                self._runner.start(backwards_first=command.verb == "back")
+            if command.verb == "label":  # It comes with each letter, and no result depends on it.
+                self._commit(command, edited)
+            else:
+                self._commit_between_runs(command, edited)
+            return command.id
 
-    def download(self, kind: str) -> str:
-        """Write an export of the frames that are finished, and return its name."""
-        with self._editing:
-            self._runner.stop()
-            span = self._timeline.finished_span()
-            if not span:
-                raise InputError("Nothing is tracked yet. Draw a box, then press Track.")
-            for earlier in Path(self._downloads.name).iterdir():
-                earlier.unlink()
-            stem = Path(self._downloads.name, f"{Path(self._name).stem[:_LONGEST_STEM]}-tracks")
-            return prepare(kind, stem, self._source, self._timeline.steps(span, blank_image(self._size))).name
+    def export(self, kind: str) -> Download:
+        """Write what is tracked at this moment. Tracking and editing go on meanwhile."""
+        with self._runner.lock:
+            snapshot = self._timeline.snapshot()
+        return self._downloads.prepare(kind, snapshot)
 
-    def downloaded(self) -> Path | None:
-        """The last export."""
-        return next(Path(self._downloads.name).iterdir(), None)
+    def download(self, key: str | None) -> Download | None:
+        """An export that was written. Without a key, the last."""
+        return self._downloads.find(key)
 
     def close(self) -> None:
         """Stop tracking, and let go of the saved work."""
-        self._runner.stop()
-        self.store.close()
-        self._downloads.cleanup()
+        with self._editing:
+            self._runner.stop()
+            self.store.close()
+        self._downloads.close()
 
     def _lane(self, target: int) -> dict[str, Any]:
         project = self._timeline.project
         keys = [key for key in project.keys if key.id == target]
         return {"id": target, "label": project.labels[target], "keys": keys, **self._timeline.overview(target)}
+
+    def _export_dialog(self) -> dict[str, Any]:
+        project = self._timeline.project
+        coverage = Coverage(self._timeline)
+        lines = {}
+        if project.keys and not self._marks_file.fault:
+            lines = commands(project, self._location, self._fps, self._marks_file.path)
+        return {
+            "formats": shown_kinds(lines),
+            "command": lines.get("csv", ""),
+            "unfinished": coverage.unfinished(),
+            "training": f"A training set {coverage.summary(for_training=True)}" if coverage.left_out() else "",
+        }
 
     def _edited(self, command: Command) -> Project:
         project = self._timeline.project
@@ -173,57 +188,59 @@ class Session:
                 return project.without(command.id)
             case "label":
                 return project.labelled(command.id, command.text)
-            case "tracker" if command.text != project.tracker:
-                if command.text not in tracker_choices(project.tracker):  # A page may not name code to import.
-                    raise InputError(f"There is no tracker {command.text!r}.")
-                return msgspec.structs.replace(project, tracker=create(command.text).name, settings={})
+            case "tracker":
+                return self._choices.applied(project, command.text)
             case "back":
                 return msgspec.structs.replace(project, both_ways=True)
         return project
 
-    def _push(self, project: Project) -> None:
-        if project != self._timeline.project:
-            self.store.push(project)
+    def _commit_between_runs(self, command: Command, edited: Project) -> None:
+        """Tracking goes on after an edit, and begins by itself after a correction. A new target waits to be told."""
+        goes_on = self._runner.running
+        self._runner.stop()
+        pending_before = self._timeline.pending()
+        same_targets = len(edited.labels) == len(self._timeline.project.labels)
+        try:
+            forgot_results = self._commit(command, edited)
+            is_correction = forgot_results or (same_targets and self._timeline.pending() > pending_before)
+            goes_on = goes_on or is_correction or command.verb in ("track", "back")
+        finally:
+            self._runner.review()
+            if goes_on and command.verb != "stop":
+                self._runner.start(backwards_first=command.verb == "back")
 
-    def _commit(self, change: Callable[[], None]) -> bool:
+    def _commit(self, command: Command, edited: Project) -> bool:
         """Change the store's project, and the timeline with it. True if any results had to be forgotten."""
         with self._runner.lock:
+            before = self._timeline.project
             try:
                 with self.store.transaction():
-                    change()
-                    forgot_results = self._timeline.adopt(self.store.current())
+                    self._change_history(command, edited)
+                    after = self.store.current()
+                    if after != before:
+                        self.store.count_edit(max(after.labels, default=0))
+                    forgot_results = self._timeline.adopt(after)
             except BaseException:
                 self._timeline.load()
                 raise
-            finally:
-                self._runner.review()
-            write_atomically(self._targets_file, self._timeline.project.as_csv())
+            self._ledger.note(command, before, after)
+            self._marks_file.write(after)
             return forgot_results
+
+    def _change_history(self, command: Command, edited: Project) -> None:
+        if command.verb == "undo":
+            self.store.undo()
+        elif command.verb == "redo":
+            self.store.redo()
+        elif edited != self._timeline.project:
+            if self._ledger.amends_the_last(command):
+                self.store.undo()
+            self.store.push(edited)
 
     def _checked(self, number: int) -> int:
         if not 0 <= number < len(self._times):
             raise InputError(f"The source has no frame {number}.")
         return number
-
-    def _command_line(self) -> str:
-        """The `aerotrack track` command that gives the same tracks."""
-        project = self._timeline.project
-        if not project.keys:
-            return ""
-        words = ["aerotrack", "track", str(self._location.absolute())]
-        if self._fps:
-            words += ["--fps", repr(self._fps)]
-        words += ["--targets", str(self._targets_file), "--independent", "--tracker", project.tracker]
-        for name, value in project.settings.items():
-            words += ["--set", f"{name}={value}"]
-        span = self._timeline.finished_span()
-        if project.both_ways:
-            words.append("--both-ways")
-        if project.both_ways and span and span.start:
-            words += ["--start", str(span.start)]
-        if span and span.stop < len(self._times):
-            words += ["--end", str(span.stop - 1)]
-        return shlex.join([*words, "-o", "tracks.csv"])
 
     def _fingerprint(self) -> str:
         """Enough of the source to know it again, wherever it has been moved. Saved work holds this."""

@@ -5,13 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from aerotrack.core.results import Result
-from aerotrack.trackers.catalogue import GROUPS, PEERS
-
-
-def tracker_choices(current: str) -> dict[str, str]:
-    """Each name that the page offers, with the title of its group."""
-    groups = {name: title for title, entries in GROUPS.items() for name in entries if name not in PEERS}
-    return groups if current in groups else {current: "Yours"} | groups
 
 
 def shown_target(target: int, result: Result) -> dict[str, Any]:
@@ -20,13 +13,19 @@ def shown_target(target: int, result: Result) -> dict[str, Any]:
 
 
 def described(
-    frame: int, time: float, targets: list[dict[str, Any]], signals: Mapping[str, float], response: bytes
+    frame: int,
+    time: float,
+    targets: list[dict[str, Any]],
+    signals: Mapping[str, float],
+    response: bytes,
+    status: str | None,
 ) -> dict[str, Any]:
-    """All that goes with a frame's picture. The signals and the response map are the selected target's."""
+    """All that goes with a frame's picture. The last three are the selected target's. `status` is why it has no box."""
     return {
         "frame": frame,
         "time": time,
         "targets": targets,
         "signals": {name: None if value is None else float(value) for name, value in signals.items()},
         "response": base64.b64encode(response).decode(),
+        "status": status,
     }

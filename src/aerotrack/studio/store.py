@@ -27,7 +27,12 @@ _FIRST_FORMAT = (
     "PRAGMA user_version = 1",
 )
 _MIGRATIONS = {
-    2: ("ALTER TABLE results ADD COLUMN mask BLOB", "ALTER TABLE results ADD COLUMN extras TEXT"),
+    2: (
+        "ALTER TABLE results ADD COLUMN mask BLOB",
+        "ALTER TABLE results ADD COLUMN extras TEXT",
+        "CREATE TABLE counts (revision INTEGER, last_id INTEGER)",
+        "INSERT INTO counts SELECT 0, IFNULL(MAX(CAST(key AS INTEGER)), 0) FROM history, json_each(work, '$.labels')",
+    ),
 }
 """For each format: the statements that lead to it from the one before."""
 
@@ -40,16 +45,16 @@ class History(NamedTuple):
 
 
 class Store:
-    """Call it from one thread at a time. It keeps the file locked until it is closed."""
+    """Call it from one thread at a time. It keeps the file locked until it is closed. A new one holds `first`."""
 
-    def __init__(self, path: Path, fingerprint: str, first: Project) -> None:
+    def __init__(self, path: Path, fingerprint: str, first: Project | None) -> None:
         self.path = path
         try:
             self._db = sqlite3.connect(path, timeout=0, check_same_thread=False)
             self._db.execute("PRAGMA locking_mode = EXCLUSIVE")
             with self._db:
                 self._db.execute("BEGIN EXCLUSIVE")
-                if not self._one("SELECT COUNT(*) FROM sqlite_master"):
+                if first and not self._one("SELECT COUNT(*) FROM sqlite_master"):
                     self._create(fingerprint, first)
                 self._check(fingerprint)
                 self._migrate()
@@ -61,6 +66,8 @@ class Store:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All of the changes inside are saved, or none."""
+        if not self.path.exists():  # SQLite would go on writing to a file that nobody can open again.
+            raise OutputError(f"Cannot write {self.path}: it was moved or deleted.")
         try:
             with self._db:
                 yield
@@ -71,6 +78,19 @@ class Store:
         """After the last edit that is not undone."""
         text = self._one("SELECT work FROM history WHERE NOT undone ORDER BY step DESC")
         return msgspec.json.decode(text, type=Project)
+
+    def projects(self) -> Iterator[Project]:
+        """All that undo and redo can reach, the latest first."""
+        for (text,) in self._db.execute("SELECT work FROM history ORDER BY step DESC").fetchall():
+            yield msgspec.json.decode(text, type=Project)
+
+    def counts(self) -> tuple[int, int]:
+        """The number of edits so far, and the highest id that a target has had. Undo lowers neither."""
+        return self._db.execute("SELECT revision, last_id FROM counts").fetchone()
+
+    def count_edit(self, highest_id: int) -> None:
+        """Add to `counts` an edit after which this is the highest id."""
+        self._db.execute("UPDATE counts SET revision = revision + 1, last_id = MAX(last_id, ?)", (highest_id,))
 
     def push(self, project: Project) -> None:
         """Record an edit. Those that were undone, and the oldest, are forgotten."""

@@ -1,8 +1,10 @@
 """Every target's result in every frame, as far as it is known."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy, deepcopy
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +21,7 @@ from aerotrack.studio.store import Store
 ABSENT = 3
 PENDING = 4  # It is yet to be tracked.
 NOTHING = 5  # The frame is before its first box.
-_DOUBTFUL = STATES.index(State.UNCERTAIN), STATES.index(State.LOST)
+DOUBTFUL = STATES.index(State.UNCERTAIN), STATES.index(State.LOST)
 
 _NO_ROW = -1
 # The page draws a lane in this many bins, about one for each pixel.
@@ -75,6 +77,13 @@ class Timeline:
         self._store.add(target, frame, result, response)
         self._note(target, frame, replace(result, diagnostics={}))
 
+    def snapshot(self) -> Self:
+        """A copy to read from, which later edits and results leave as it is."""
+        other = copy(self)
+        other._lanes = deepcopy(self._lanes)
+        other._tracks = self._tracks.select(np.arange(len(self._tracks)))
+        return other
+
     def unfinished(self) -> list[Segment]:
         """The segments that have frames left to track."""
         return [segment for segment in self.segments if self.code(segment.id, segment.frames[-1]) == PENDING]
@@ -86,6 +95,10 @@ class Timeline:
     def code(self, target: int, frame: int) -> int:
         """A state's place, or `ABSENT`, `PENDING` or `NOTHING`."""
         return int(self._lanes[target].codes[frame])
+
+    def codes(self, target: int) -> NDArray[np.int8]:
+        """Its `code` in every frame."""
+        return self._lanes[target].codes
 
     def has_result(self, target: int, frame: int) -> bool:
         """Whether it has been tracked there."""
@@ -100,20 +113,11 @@ class Timeline:
             targets.append(Target(key, self.project.labels[key], absent_from(result.box) if is_absent else result))
         return targets
 
-    def steps(self, frames: range, image: Image) -> Iterator[Step]:
+    def steps(self, frames: Iterable[int], image: Image) -> Iterator[Step]:
         """For an export. Each shows this same image."""
         columns = self._tracks.optional_columns
         for number in frames:
             yield Step(Frame(number, self._times[number], image), self.targets(number), columns=columns)
-
-    def finished_span(self) -> range:
-        """The frames, round the first box, in which every target is tracked."""
-        if not self.project.keys:
-            return range(0)
-        first = min(key.frame for key in self.project.keys)
-        waiting = np.flatnonzero(np.any([lane.codes == PENDING for lane in self._lanes.values()], axis=0))
-        start = waiting[waiting < first].max(initial=-1) + 1 if self.project.both_ways else first
-        return range(start, waiting[waiting >= first].min(initial=self.length))
 
     def overview(self, target: int) -> dict[str, list[int]]:
         """For each bin of frames: the most doubtful code, and the lowest confidence in per cent."""
@@ -128,15 +132,23 @@ class Timeline:
             "confidence": (100 * np.minimum.reduceat(confidences, starts)).astype(int).tolist(),
         }
 
-    def doubt(self, frame: int, backwards: bool) -> tuple[int, int] | None:
-        """The frame and the target at which the next run of uncertain or lost results begins."""
+    def doubt(self, frame: int, selected: int | None, backwards: bool) -> tuple[int, int] | None:
+        """The frame and the target at which the next run of uncertain or lost results begins.
+
+        They come by frame and then by id, and after the last comes the first, so all are reached from anywhere.
+        """
         starts = []
         for target, lane in self._lanes.items():
-            doubtful = np.isin(lane.codes, _DOUBTFUL).astype(int)
+            doubtful = np.isin(lane.codes, DOUBTFUL).astype(int)
             starts += [(int(start), target) for start in np.flatnonzero(np.diff(doubtful, prepend=0) > 0)]
+        if not starts:
+            return None
+        starts.sort()
         if backwards:
-            return max((start for start in starts if start[0] < frame), default=None)
-        return min((start for start in starts if start[0] > frame), default=None)
+            before = bisect_left(starts, (frame, selected or 0))
+            return starts[before - 1]
+        after = bisect_left(starts, (frame + 1, 0) if selected is None else (frame, selected + 1))
+        return starts[after % len(starts)]
 
     def _note(self, target: int, frame: int, result: Result) -> None:
         lane = self._lanes[target]

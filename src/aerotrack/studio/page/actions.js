@@ -32,12 +32,13 @@ export const actions = {
   // Tracking.
   toggleTracking: () => send(state.session.running ? "stop" : "track"),
   trackBackwards: () => send("back"),
-  stopTracking: () => send("stop"),
+  cancelOrStop,
 
   // Editing.
   selectNewTarget,
   markAbsent: () => send("mark"),
   deleteMark: () => send("unmark"),
+  removeTarget: () => send("remove"),
   undo: (event) => send(event.shiftKey ? "redo" : "undo"),
   redo: () => send("redo"),
 
@@ -54,6 +55,14 @@ export const actions = {
 
 function stepSize(event) {
   return event.shiftKey ? JUMP_FRAMES : 1;
+}
+
+function cancelOrStop() {
+  if (viewer.isDrawing) {
+    viewer.cancelDrawing();
+  } else if (!state.session.live) {
+    send("stop");
+  }
 }
 
 function zoomToTarget() {

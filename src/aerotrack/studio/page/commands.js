@@ -1,46 +1,74 @@
-// Changing the project: sending commands to the server, and watching the tracking that they start.
+// Changing the project.
 
-import { fetchSession, postCommand } from "./api.js";
 import { refreshPicture, select } from "./navigation.js";
-import { render, viewer } from "./render.js";
-import { selectedTarget, state } from "./state.js";
-import { boxHolds, sleep } from "./util.js";
+import { enqueue, replaceWaitingLabel } from "./outbox.js";
+import { render } from "./render.js";
+import { adoptSession, isDraft, selectedTarget, state } from "./state.js";
+import { boxHolds } from "./util.js";
 import { showMessage } from "./views/message.js";
-
-// The pause between looks at the server while it tracks a recording,
-const RECORDING_POLL_MS = 130;
-// and a live source, where each look brings a frame: about 30 a second.
-const LIVE_POLL_MS = 33;
 
 // After these, the view keeps to the frame that was last tracked.
 const FOLLOWED_VERBS = ["track", "back"];
-
-// Each command waits for the one before, so the server gets them in the order that they were given.
-let lastCommand = Promise.resolve();
-let isWatching = false;
+// These do no harm if they are carried out late.
+const PATIENT_VERBS = ["label", "track", "stop"];
 
 /**
- * Sends a command. It is about the selected target and the frame on screen, unless the details say otherwise.
+ * Sends a command. It is about the selected target and the present frame, unless the details say otherwise.
  * @param {import("./api.js").Command["verb"]} verb
  * @param {Partial<import("./api.js").Command>} [details]
  * @returns {Promise<void>} Settles once the outcome is on screen. A refusal is shown as a message.
  */
-export function send(verb, details = {}) {
-  const command = { verb, id: state.selectedId, frame: state.picture?.frame ?? 0, ...details };
-  lastCommand = lastCommand.then(() => carryOut(command));
-  return lastCommand;
-}
-
-async function carryOut(command) {
+export async function send(verb, details = {}) {
+  const { id = state.selectedId, ...others } = details;
+  const target = isDraft(id) ? { draft: id } : { id };
+  const command = { verb, ...target, frame: presentFrame(), seen: state.session.revision, ...others };
+  if ((state.silence || state.savingFault) && !isWorthKeeping(command)) {
+    showMessage("That was not done, because the studio cannot take it just now.");
+    return;
+  }
+  const delivery = enqueue(command, (reply) => takeReply(command, reply));
+  render();
   try {
-    state.session = await postCommand(command);
-    state.following = state.session.running && FOLLOWED_VERBS.includes(command.verb);
+    await delivery;
   } catch (error) {
     showMessage(error.message);
   }
   render();
   await refreshPicture();
-  watchTracking();
+}
+
+/** The frame that was asked for, though its picture may be late. While playing, nobody asked for any one. */
+function presentFrame() {
+  return state.playing && state.picture ? state.picture.frame : state.wantedFrame;
+}
+
+/**
+ * Says whether a command should wait for a server that is away. What was drawn or typed should. A key that seems to do
+ * nothing is pressed again and again, so an undo or a deletion must not. A live frame will have passed.
+ */
+function isWorthKeeping({ verb, box, point }) {
+  return PATIENT_VERBS.includes(verb) || (Boolean(box || point) && !state.session.live);
+}
+
+function takeReply({ verb, draft }, reply) {
+  adoptSession(reply);
+  if (draft === state.selectedId && reply.targets.some(({ id }) => id === reply.id)) {
+    state.selectedId = reply.id;
+  }
+  const follows = verb === "label" ? state.following : FOLLOWED_VERBS.includes(verb);
+  state.following = reply.running && follows;
+}
+
+/**
+ * Saves a label as it is typed.
+ * @param {number} id
+ * @param {string} text
+ * @param {string} typing Names the visit to the field. All that is typed during one is undone as one.
+ */
+export function sendLabel(id, text, typing) {
+  if (!replaceWaitingLabel(typing, text)) {
+    send("label", { id, text, typing });
+  }
 }
 
 /**
@@ -50,53 +78,14 @@ async function carryOut(command) {
  * @param {import("./views/gestures.js").Place} place
  */
 export async function markOrSelect(frame, place) {
-  state.marksUnderWay += 1;
   const other = place.point && otherTargetAt(place.point);
   if (other && selectedTarget()) {
     await select(other.id);
   } else {
     await send("mark", { frame, ...place });
   }
-  state.marksUnderWay -= 1;
 }
 
 function otherTargetAt(point) {
   return state.picture.targets.find(({ id, box }) => id !== state.selectedId && boxHolds(box, point));
-}
-
-/** Keeps the page up to date for as long as the server is tracking. A call while it does so changes nothing. */
-export async function watchTracking() {
-  if (isWatching) {
-    return;
-  }
-  isWatching = true;
-  while (state.session.running) {
-    await sleep(state.session.live ? LIVE_POLL_MS : RECORDING_POLL_MS);
-    await updateSession();
-    if (state.session.fault) {
-      showMessage(state.session.fault);
-    }
-    if (!viewer.isDrawing && state.marksUnderWay === 0) {
-      await refreshPicture();
-    }
-    render();
-  }
-  isWatching = false;
-  state.following = false;
-}
-
-async function updateSession() {
-  const commandBefore = lastCommand;
-  let session;
-  try {
-    session = await fetchSession();
-  } catch (error) {
-    showMessage(error.message);
-    session = { ...state.session, running: false };
-  }
-  await lastCommand;
-  // If a command was given meanwhile, its reply may be newer than this one.
-  if (lastCommand === commandBefore) {
-    state.session = session;
-  }
 }

@@ -1,11 +1,12 @@
-// What the buttons, the fields and the canvases do. Each gives up the focus after use, so that shortcuts work again.
+// What the buttons, the fields and the canvases do. One that is clicked gives up the focus, so that shortcuts work
+// again. One that is typed in keeps it until Enter, so that no letter is taken for a shortcut.
 
 import { actions } from "./actions.js";
-import { markOrSelect, send } from "./commands.js";
-import { seek, select } from "./navigation.js";
+import { markOrSelect, send, sendLabel } from "./commands.js";
+import { catchUp, seek, select } from "./navigation.js";
 import { targetList, timeline, viewer } from "./render.js";
-import { state } from "./state.js";
-import { byId, onPress } from "./views/dom.js";
+import { selectedTarget, state } from "./state.js";
+import { byId, isRepeatedClick, onPress } from "./views/dom.js";
 
 // By the button's id in index.html.
 const BUTTONS = {
@@ -31,37 +32,43 @@ const BUTTONS = {
   doubt: actions.seekDoubt,
 };
 
+// A double-click on one of these is one press. The first click may also have removed what stood in its place.
+const PRESSED_ONCE = ["track", "back", "absent", "unmark"];
+
 /** Makes the page answer the pointer and its fields. Call it once. */
 export function connectControls() {
   for (const [id, action] of Object.entries(BUTTONS)) {
-    onPress(byId(id), action);
+    onPress(byId(id), (event) => {
+      if (!(isRepeatedClick(event) && PRESSED_ONCE.includes(id))) {
+        action(event);
+      }
+    });
   }
-  connectFields();
+  connectFrameField();
   connectViews();
 }
 
-function connectFields() {
-  byId("frame").addEventListener("change", ({ target: field }) => {
-    field.blur();
+function connectFrameField() {
+  const field = byId("frame");
+  field.addEventListener("change", () => {
     const frame = Math.round(field.valueAsNumber);
-    seek(Number.isNaN(frame) ? 0 : frame);
-  });
-  byId("tracker").addEventListener("change", ({ target: menu }) => {
-    menu.blur();
-    send("tracker", { text: menu.value });
+    seek(Number.isNaN(frame) ? state.wantedFrame : frame);
   });
 }
 
 function connectViews() {
-  byId("view").addEventListener("pointerdown", () => document.activeElement.blur());
   viewer.onMark = markOrSelect;
+  byId("view").addEventListener("pointerup", catchUp);
 
   timeline.onSeek = (frame, id) => {
-    state.selectedId = id ?? state.selectedId;
+    // A new target stays selected on the way to the frame where it enters.
+    if (id !== undefined && selectedTarget()) {
+      state.selectedId = id;
+    }
     seek(frame);
   };
 
   targetList.onSelect = select;
-  targetList.onRename = (id, text) => send("label", { id, text });
+  targetList.onRename = sendLabel;
   targetList.onRemove = (id) => send("remove", { id });
 }

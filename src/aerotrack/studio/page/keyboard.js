@@ -13,6 +13,8 @@ const KEYS_FOR_ANY_SOURCE = {
   z: actions.zoomToTarget,
   0: actions.zoomToFit,
   "?": actions.openShortcuts,
+  escape: actions.cancelOrStop,
+  "ctrl+delete": actions.removeTarget,
 };
 
 const KEYS_FOR_A_RECORDING = {
@@ -33,7 +35,6 @@ const KEYS_FOR_A_RECORDING = {
 
   enter: actions.toggleTracking,
   b: actions.trackBackwards,
-  escape: actions.stopTracking,
 
   o: actions.markAbsent,
   delete: actions.deleteMark,
@@ -41,6 +42,15 @@ const KEYS_FOR_A_RECORDING = {
   "ctrl+z": actions.undo,
   "ctrl+y": actions.redo,
 };
+
+// These act once, however long their key is held. It may have gone down in a field or a dialog.
+const UNREPEATED = [
+  actions.toggleTracking,
+  actions.trackBackwards,
+  actions.cancelOrStop,
+  actions.markAbsent,
+  actions.deleteMark,
+];
 
 // A browser presses the button that has the focus with these.
 const BUTTON_KEYS = [" ", "Enter"];
@@ -51,7 +61,8 @@ export function connectKeyboard() {
 }
 
 function handleKey(event) {
-  if (event.key === "Enter" && event.target.matches("input")) {
+  // While letters are composed, as in Chinese or Japanese, Enter chooses them.
+  if (event.key === "Enter" && event.target.matches("input") && !event.isComposing) {
     // Leaving a field commits its value.
     event.target.blur();
     return;
@@ -60,17 +71,22 @@ function handleKey(event) {
     return;
   }
   const action = actionFor(keyName(event));
-  if (action) {
-    event.preventDefault();
+  if (!action) {
+    return;
+  }
+  event.preventDefault();
+  if (!(event.repeat && UNREPEATED.includes(action))) {
     action(event);
   }
 }
 
 /** Says whether the key already has a meaning: in a field or a dialog, on a button, or with Alt. */
 function isForTheBrowser(event) {
-  const isInFieldOrDialog = event.target.closest("input, select, dialog") !== null;
+  const isInField = event.target.closest("input, select, #targets li") !== null;
+  // An open dialog need not have the focus, as when the button that had it is disabled.
+  const hasDialog = document.querySelector("dialog[open]") !== null;
   const pressesButton = event.target.matches("button") && BUTTON_KEYS.includes(event.key);
-  return isInFieldOrDialog || pressesButton || event.altKey;
+  return isInField || hasDialog || pressesButton || event.altKey;
 }
 
 /** Names a key in lower case. A Mac's Command key counts as Ctrl. */

@@ -1,15 +1,22 @@
 // Where the person is looking: choosing a frame or a target, and loading the picture for it.
 
-import { fetchDoubt, fetchPicture } from "./api.js";
+import { fetchDoubt, fetchPicture, Unavailable } from "./api.js";
 import { render, renderPicture, viewer } from "./render.js";
-import { lastFrame, selectedMarks, state } from "./state.js";
-import { clamp } from "./util.js";
+import { isDraft, lastFrame, selectedMarks, state } from "./state.js";
+import { clamp, uniqueName } from "./util.js";
 import { showMessage } from "./views/message.js";
 
-// Whether a picture has been asked for since the last request began.
-let pictureIsStale = false;
-// The promise of `loadWhileStale`, while that runs.
-let loading = null;
+// Stands for a new target in the page's address.
+const NEW_TARGET = "new";
+
+// Settles once the picture that was last asked for has loaded.
+let lastLoad = Promise.resolve();
+// Whether that load has yet to begin. It will then be for the newest wish.
+let loadIsWaiting = false;
+// Whether the picture on screen is not the one that was last asked for, and no load is under way for that.
+let isBehind = false;
+// Each search for a doubt starts from where the one before it ended.
+let lastSearch = Promise.resolve();
 
 /**
  * Goes to a frame, and stops playing or following.
@@ -48,20 +55,41 @@ export function seekPreviousMark() {
  * Goes to the next frame at which a target becomes uncertain or lost, and selects that target.
  * @param {{backwards: boolean}} options
  */
-export async function seekDoubt({ backwards }) {
-  const doubt = await fetchDoubt(state.wantedFrame, backwards);
+export function seekDoubt({ backwards }) {
+  lastSearch = lastSearch.then(() => goToDoubt(backwards)).catch((error) => showMessage(error.message));
+}
+
+async function goToDoubt(backwards) {
+  const { wantedFrame, selectedId } = state;
+  const doubt = await fetchDoubt(wantedFrame, idOnServer(), backwards);
+  // A box that is being drawn, or is about to be, is for the target that the person has chosen.
+  if (viewer.isDrawing || state.selectedId !== selectedId) {
+    return;
+  }
   if (!doubt) {
-    showMessage(`There is no doubtful frame ${backwards ? "before" : "after"} this one.`);
+    showMessage(`There is no doubtful frame${state.session.pending ? " among those that are tracked so far" : ""}.`);
     return;
   }
   const [frame, id] = doubt;
+  const direction = Math.sign(frame - wantedFrame || id - idOnServer());
+  if (direction === 0) {
+    showMessage("This is the only doubt.");
+  } else if (direction === (backwards ? 1 : -1)) {
+    showMessage(
+      backwards ? "No doubt begins earlier, so this is the last." : "No doubt begins later, so this is the first.",
+    );
+  }
   state.selectedId = id;
-  await seek(frame);
+  seek(frame);
+}
+
+function idOnServer() {
+  return isDraft(state.selectedId) ? null : state.selectedId;
 }
 
 /**
  * Makes this the target that edits apply to.
- * @param {number} id
+ * @param {number | string} id
  * @returns {Promise<void>} Settles once its diagnostics have loaded.
  */
 export function select(id) {
@@ -70,54 +98,69 @@ export function select(id) {
   return refreshPicture();
 }
 
-/** Selects an id that no target has. The first box that is drawn makes the target. */
+/** Selects a draft. The first box that is drawn makes the target, and the server gives it an id. */
 export function selectNewTarget() {
-  const ids = state.session.targets.map(({ id }) => id);
-  select(Math.max(0, ...ids) + 1);
+  select(uniqueName());
 }
 
 /** Reads the frame and the target from the end of the page's address, as in "#250,2", so that a reload keeps them. */
 export function restorePlace() {
   const { live, targets } = state.session;
-  const numbers = location.hash.match(/\d+/g) ?? [];
-  const [frame = 0, id] = numbers.map(Number);
-  state.wantedFrame = live ? frame : clamp(frame, 0, lastFrame());
-  state.selectedId = id ?? targets[0]?.id ?? 1;
+  const [, frame = "0", target] = location.hash.match(/(\d+)(?:,(\w+))?/) ?? [];
+  state.wantedFrame = live ? 0 : clamp(Number(frame), 0, lastFrame());
+  const selected = target ? targets.find(({ id }) => String(id) === target) : targets[0];
+  state.selectedId = selected?.id ?? state.selectedId;
 }
 
 function rememberPlace() {
-  history.replaceState(null, "", `#${state.picture.frame},${state.selectedId}`);
+  const place = [state.picture.frame];
+  if (state.session.targets.length > 0) {
+    place.push(idOnServer() ?? NEW_TARGET);
+  }
+  history.replaceState(null, "", `#${place.join(",")}`);
 }
 
 /**
  * Loads the picture that the state asks for. One request runs at a time, and the next is for the newest wish only.
- * @returns {Promise<void>} Settles once no wish is left.
+ * @returns {Promise<void>} Settles once this wish, or a later one, has been met.
  */
 export function refreshPicture() {
-  pictureIsStale = true;
-  loading ??= loadWhileStale();
-  return loading;
-}
-
-async function loadWhileStale() {
-  while (pictureIsStale) {
-    pictureIsStale = false;
-    const isLatest = wantsLatest();
-    const picture = await loadPicture(isLatest ? "latest" : state.wantedFrame);
-    const hasMovedAway = isLatest && !wantsLatest();
-    if (picture && !hasMovedAway && !mustHoldStill()) {
-      present(picture, isLatest);
-    }
+  if (!loadIsWaiting) {
+    loadIsWaiting = true;
+    lastLoad = lastLoad.then(load, load);
   }
-  loading = null;
+  return lastLoad;
 }
 
-async function loadPicture(frame) {
+/** Loads the picture, if the last try was held back by a drag or got no answer. */
+export function catchUp() {
+  if (isBehind) {
+    refreshPicture();
+  }
+}
+
+async function load() {
+  loadIsWaiting = false;
+  isBehind = mustHoldStill();
+  if (isBehind) {
+    return;
+  }
+  const isLatest = wantsLatest();
+  let picture;
   try {
-    return await fetchPicture(state.selectedId, frame);
+    picture = await fetchPicture(idOnServer(), isLatest ? "latest" : state.wantedFrame);
   } catch (error) {
-    showMessage(error.message);
-    return null;
+    // A server that is away has a notice of its own.
+    isBehind = error instanceof Unavailable;
+    if (!isBehind) {
+      showMessage(error.message);
+    }
+    return;
+  }
+  const hasMovedAway = isLatest && !wantsLatest();
+  isBehind = hasMovedAway || mustHoldStill();
+  if (!isBehind) {
+    present(picture, isLatest);
   }
 }
 
@@ -127,12 +170,16 @@ function wantsLatest() {
 
 /** A box belongs to the frame that it is drawn on, so that stays: on a live source, until the server has the box. */
 function mustHoldStill() {
-  return viewer.isDrawing || (state.session.live && state.marksUnderWay > 0);
+  return viewer.isDrawing || (state.session.live && state.outbox.some(({ verb }) => verb === "mark"));
 }
 
 function present(picture, isLatest) {
   const isAnotherFrame = picture.frame !== state.picture?.frame;
   state.picture = picture;
+  if (isAnotherFrame) {
+    state.frameChangedAt = performance.now();
+    state.pictureIsOld = false;
+  }
   if (isLatest) {
     state.wantedFrame = picture.frame;
   }

@@ -1,5 +1,7 @@
 // What the page knows. The server holds the project, and the page holds only where the person is looking.
 
+import { uniqueName } from "./util.js";
+
 /** The one state of the page. Call `render` after changing it. */
 export const state = {
   /** @type {import("./api.js").Session} The server's last word. It is replaced whole, and never edited. */
@@ -8,15 +10,69 @@ export const state = {
   picture: null,
   /** The frame that was asked for. The picture lags behind it while it loads. */
   wantedFrame: 0,
-  /** The target that edits apply to. A new target has an id here before the server knows it. */
-  selectedId: 1,
+  /** @type {number | string} The target that edits apply to. A new one is a draft, with a name but no id yet. */
+  selectedId: uniqueName(),
   /** Whether the view keeps to the frame that was last tracked. */
   following: false,
   /** Whether the recording is playing at its own pace. */
   playing: false,
-  /** How many boxes or clicks the server has yet to answer. */
-  marksUnderWay: 0,
+  /** A tracker that was picked in the menu, and waits for a yes or a no. */
+  proposedTracker: "",
+  /** @type {import("./api.js").Command[]} Those that the server has yet to answer, the oldest first. */
+  outbox: [],
+  /** Why the first of those is being sent again, if it is. */
+  savingFault: "",
+  /** Why the last look at the server failed, if it did. */
+  silence: "",
+  /** When the picture last became that of another frame, by `performance.now`. */
+  frameChangedAt: 0,
+  /** Whether that is too long ago for a live source. */
+  pictureIsOld: false,
 };
+
+/**
+ * Says whether a target has no id from the server yet.
+ * @param {number | string} id
+ * @returns {boolean}
+ */
+export function isDraft(id) {
+  return typeof id === "string";
+}
+
+// The target that was selected until it was removed, and the draft that took its place.
+let removed = null;
+
+/**
+ * Takes the server's word. If the selected target is gone, the next box makes a new one, unless an undo brings it back.
+ * @param {import("./api.js").Session} session
+ */
+export function adoptSession(session) {
+  state.session = session;
+  if (removed?.draft === state.selectedId && session.targets.some(({ id }) => id === removed.id)) {
+    state.selectedId = removed.id;
+  } else if (!isDraft(state.selectedId) && !selectedTarget()) {
+    removed = { id: state.selectedId, draft: uniqueName() };
+    state.selectedId = removed.draft;
+  }
+}
+
+/**
+ * Lists the targets, each with the label that was last typed for it, though that may not be saved yet.
+ * @returns {{id: number, label: string}[]}
+ */
+export function labelledTargets() {
+  const typed = new Map(state.outbox.filter(({ verb }) => verb === "label").map(({ id, text }) => [id, text]));
+  return state.session.targets.map(({ id, label }) => ({ id, label: typed.get(id) ?? label }));
+}
+
+/**
+ * Says whether a live source's picture stands still, so that nothing on it tells of the present.
+ * @returns {boolean}
+ */
+export function isFrozen() {
+  const { session, silence, pictureIsOld } = state;
+  return session.live && (!session.running || silence !== "" || pictureIsOld);
+}
 
 /**
  * Finds the selected target.

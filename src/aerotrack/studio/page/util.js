@@ -66,10 +66,20 @@ export function boxHolds([left, top, width, height], [x, y]) {
  * @returns {string}
  */
 export function clockText(seconds, decimals) {
-  const minutes = Math.floor(seconds / SECONDS_A_MINUTE);
-  const rest = (seconds % SECONDS_A_MINUTE).toFixed(decimals);
+  // Rounded first, or a time just short of a minute would have 60 seconds.
+  const rounded = Number(seconds.toFixed(decimals));
+  const minutes = Math.floor(rounded / SECONDS_A_MINUTE);
+  const rest = (rounded % SECONDS_A_MINUTE).toFixed(decimals);
   const width = decimals > 0 ? "00.".length + decimals : "00".length;
   return `${minutes}:${rest.padStart(width, "0")}`;
+}
+
+/**
+ * Makes up a name that no other tab will.
+ * @returns {string}
+ */
+export function uniqueName() {
+  return crypto.randomUUID();
 }
 
 /**

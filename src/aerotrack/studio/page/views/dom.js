@@ -40,6 +40,15 @@ export function onPress(button, action) {
 }
 
 /**
+ * Says whether a click is the second or a later one of a quick series.
+ * @param {MouseEvent} event
+ * @returns {boolean}
+ */
+export function isRepeatedClick(event) {
+  return event.detail > 1;
+}
+
+/**
  * Sets a field's value, unless the person is using the field.
  * @param {HTMLInputElement | HTMLSelectElement} field
  * @param {string | number} value

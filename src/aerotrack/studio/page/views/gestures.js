@@ -1,6 +1,7 @@
 // What the mouse and fingers do on the frame: draw a box, click an object, pan and zoom.
 
 import { boxBetween, clamp, distance } from "../util.js";
+import { isRepeatedClick } from "./dom.js";
 
 /** @typedef {import("../api.js").Box} Box */
 /** @typedef {{box?: Box, point?: import("../api.js").Point}} Place A drag's box or a click's point, in the frame. */
@@ -21,7 +22,10 @@ export class Gestures {
   #onMark;
   /** Where each pointer that is down was last seen on screen, by its id. */
   #pointers = new Map();
-  /** The press that is drawing, if there is one. `from` and `to` are in the frame, so they stay put under a zoom. */
+  /**
+   * The press that is drawing, if there is one. `from` and `to` are in the frame, so they stay put under a zoom.
+   * Without `mayClick` it marks only if it moves, as when its purpose may be just to leave a field.
+   */
   #drag = null;
 
   /**
@@ -40,6 +44,7 @@ export class Gestures {
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
     canvas.addEventListener("wheel", (event) => this.#scroll(event), { passive: false });
     canvas.addEventListener("pointerdown", (event) => this.#press(event));
+    canvas.addEventListener("mousedown", (event) => this.#countPress(event));
     canvas.addEventListener("pointermove", (event) => this.#move(event));
     canvas.addEventListener("pointerup", (event) => this.#release(event));
     canvas.addEventListener("pointercancel", (event) => this.#release(event));
@@ -55,6 +60,13 @@ export class Gestures {
     return this.#drag?.hasMoved ? boxBetween(this.#drag.from, this.#drag.to) : null;
   }
 
+  /** Ends the press that is drawing, so that it marks nothing. Moving on does not pan. */
+  cancel() {
+    this.#drag = null;
+    this.#pointers.clear();
+    this.#onChange();
+  }
+
   #scroll(event) {
     event.preventDefault();
     if (!this.#viewport.frameSize) {
@@ -66,6 +78,8 @@ export class Gestures {
   }
 
   #press(event) {
+    const leavesField = document.activeElement.matches("input, select");
+    document.activeElement.blur();
     if (!this.#viewport.frameSize) {
       return;
     }
@@ -75,9 +89,18 @@ export class Gestures {
     const draws = this.#pointers.size === 1 && event.button === MAIN_BUTTON && !event.shiftKey;
     if (draws) {
       const corner = this.#viewport.toFrame(point);
-      this.#drag = { pressedAt: point, from: corner, to: corner, hasMoved: false };
+      this.#drag = { pressedAt: point, from: corner, to: corner, hasMoved: false, mayClick: !leavesField };
     } else {
       this.#drag = null;
+    }
+  }
+
+  /** Only the mouse's own event counts clicks. The first of two may have closed a dialog, or selected a target. */
+  #countPress(event) {
+    // With text selected, the browser would drag that, and the box would be lost.
+    event.preventDefault();
+    if (this.#drag && isRepeatedClick(event)) {
+      this.#drag.mayClick = false;
     }
   }
 
@@ -127,7 +150,7 @@ export class Gestures {
     const box = this.draggedBox;
     this.#pointers.delete(event.pointerId);
     this.#drag = null;
-    if (drag && event.type === "pointerup") {
+    if (event.type === "pointerup" && (box || drag?.mayClick)) {
       // Nothing is drawn now, so the box stays on screen until the server's takes its place.
       this.#onMark(box ? { box } : { point: drag.from });
     } else {

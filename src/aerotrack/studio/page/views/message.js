@@ -1,4 +1,4 @@
-// The notice over the frame, for errors and refusals.
+// The message over the frame, for errors and refusals.
 
 import { byId } from "./dom.js";
 
@@ -12,11 +12,11 @@ let hidingTimer;
  * @param {string} text
  */
 export function showMessage(text) {
-  const notice = byId("message");
-  notice.textContent = text;
-  notice.hidden = false;
+  const message = byId("message");
+  message.textContent = text;
+  message.hidden = false;
   clearTimeout(hidingTimer);
   hidingTimer = setTimeout(() => {
-    notice.hidden = true;
+    message.hidden = true;
   }, SHOWN_MS);
 }

@@ -41,6 +41,15 @@ const FLAT_BAR = 5;
 const DIAMOND_RADIUS = 7;
 const DIAMOND_OUTLINE = 1.5;
 
+/**
+ * Says whether a target is tracked in any frame of a recording.
+ * @param {import("../api.js").Target} target
+ * @returns {boolean}
+ */
+export function hasResults({ codes = [] }) {
+  return codes.some((code) => code < BIN_STATES.indexOf("absent"));
+}
+
 /** The ruler, the lanes and the playhead. It shows nothing for a live source. */
 export class Timeline {
   /** @type {(frame: number, id?: number) => void} Called on a press or a drag. A press in a lane gives its target. */
@@ -63,7 +72,7 @@ export class Timeline {
    * Draws the session's targets, with the playhead at a frame.
    * @param {import("../api.js").Session} session
    * @param {number} frame
-   * @param {number} selectedId
+   * @param {number | string} selectedId
    */
   show(session, frame, selectedId) {
     this.#session = session;

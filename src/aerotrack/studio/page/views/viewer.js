@@ -48,11 +48,24 @@ export class Viewer {
     return this.#gestures.isDrawing;
   }
 
+  /** Ends the drag or the click that is under way, so that it marks nothing. */
+  cancelDrawing() {
+    this.#gestures.cancel();
+  }
+
+  /**
+   * Takes the colour out of a live picture that stands still, since its boxes' colours tell of the past.
+   * @param {boolean} isFrozen
+   */
+  showFrozen(isFrozen) {
+    this.#canvas.classList.toggle("frozen", isFrozen);
+  }
+
   /**
    * Shows a picture, and frees the memory of the one before.
    * @param {import("../api.js").Picture} picture
    * @param {Map<number, string>} labels By the target's id.
-   * @param {number} selectedId
+   * @param {number | string} selectedId
    */
   show(picture, labels, selectedId) {
     if (this.#picture && this.#picture.image !== picture.image) {

@@ -34,9 +34,16 @@ const OPAQUE = 255;
 /**
  * Shows what a picture says of the selected target.
  * @param {import("../api.js").Picture} picture
- * @param {number} selectedId
+ * @param {number | string} selectedId
+ * @param {boolean} isFrozen Whether the picture is from a live source and stands still. Then it says nothing.
  */
-export function showWhy({ targets, status, signals, response }, selectedId) {
+export function showWhy({ targets, status, signals, response }, selectedId, isFrozen) {
+  if (isFrozen) {
+    showVerdict("");
+    showSignals(undefined, {});
+    showResponse("");
+    return;
+  }
   const target = targets.find(({ id }) => id === selectedId);
   showVerdict(target?.state ?? status ?? "");
   showSignals(target?.confidence, signals);

@@ -1,0 +1,23 @@
+"""Failures as the page and the terminal get them."""
+
+import logging
+import traceback
+from functools import lru_cache
+
+from aerotrack.core.errors import AerotrackError, described
+
+_log = logging.getLogger("aerotrack")
+
+
+def reported(error: BaseException) -> str:
+    """Return a sentence for the page. An error that was not raised on purpose has its traceback printed too."""
+    if isinstance(error, AerotrackError):
+        return str(error)
+    _print_once("".join(traceback.format_exception(error)).rstrip())
+    return f"{described(error).rstrip('.')}. The terminal shows where."
+
+
+@lru_cache
+def _print_once(text: str) -> None:
+    """The page asks again and again, and may meet the same error each time."""
+    _log.error("%s", text)

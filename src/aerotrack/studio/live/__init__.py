@@ -1,0 +1,1 @@
+"""A stream or a camera in the studio."""
