@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 import aerotrack
 from aerotrack.core.errors import InputError
 from aerotrack.io.sources.opening import open_source
+from aerotrack.studio.exporting.coverage import Coverage
 from aerotrack.studio.requests import Command
 from aerotrack.studio.session import Session
 
@@ -126,7 +127,7 @@ def test_after_any_edits_the_tracks_are_those_of_the_marks(video, scene, tmp_pat
     session._runner._thread.join()
     both_ways = "--both-ways" in session.state()["command"]
     steps = list(aerotrack.track(video, tracker="kcf", targets=f"{path}.csv", independent=True, both_ways=both_ways))
-    assert [step.frame for step in steps] == list(session._timeline.finished_span())
+    assert [step.frame for step in steps] == list(Coverage(session._timeline).span)
     for step in steps:
         shown = list(session._timeline.targets(step.frame))
         assert [(t.id, t.result.box, t.result.state) for t in shown] == [
