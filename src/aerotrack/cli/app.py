@@ -47,6 +47,7 @@ def main() -> None:
     """Run the command. Every expected error ends as one message, with status 1."""
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # Patches are too small to share out.
     logging.basicConfig(format="%(message)s")
+    logging.getLogger("aerotrack").setLevel(logging.INFO)
     logging.raiseExceptions = False  # The terminal may be gone.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # As files are written.

@@ -11,6 +11,7 @@ from aerotrack.core.similarity import Similarity
 from aerotrack.detectors.detections import Detections
 from aerotrack.detectors.rlcm import CELL, rlcm
 from aerotrack.detectors.settings import DetectorSettings
+from aerotrack.imaging.palettes import rainbow_of, temperatures
 from aerotrack.imaging.picture import Picture
 from aerotrack.numerics.jit import inlined, kernel
 
@@ -49,18 +50,27 @@ class ContrastDetector:
 
     def __init__(self, settings: DetectorSettings, ignored: Flags) -> None:
         self._ignored = ignored
+        self._has_looked = False
+        self._rainbow: int | None = None
         weak = min(max(settings.weak, _WEAK_RANGE[0]), _WEAK_RANGE[1])
         self._least_ratio = _STRONG_RATIO * weak / (1 - weak)
         self._inversions = {"bright": [False], "dark": [True], "both": [False, True]}[settings.polarity]
 
     def detect(self, picture: Picture, motion: Similarity) -> Detections:
-        grey = picture.grey()
+        grey = self._temperatures(picture)
         low, high = np.percentile(grey[::8, ::8], [1, 99]) if grey.dtype == np.uint16 else (0, 255)
         find = partial(self._find, grey, max(float(high - low), _LEAST_SPAN))
         with ThreadPoolExecutor() as pool:  # The polarities are independent, and the kernels release the GIL.
             rows = np.concatenate(list(pool.map(find, self._inversions)))
         ratios = rows[:, 4]
         return Detections(rows[:, :4], ratios / (ratios + _STRONG_RATIO))
+
+    def _temperatures(self, picture: Picture) -> Image:
+        """The grey picture or, for a rainbow palette, what it stands for."""
+        if not self._has_looked:
+            self._rainbow = rainbow_of(picture.pixels)
+            self._has_looked = True
+        return picture.grey() if self._rainbow is None else temperatures(picture.pixels, self._rainbow)
 
     def _find(self, grey: Image, span: float, inverted: bool) -> Floats:
         """Rows of x, y, w, h and the ratio to the clutter, for the bright targets or, if inverted, the dark ones."""

@@ -51,6 +51,12 @@ class Particles:
         self.velocities = np.vstack([self.velocities, self._noise(sizes * self._settings.speed, count)])
         self.mass = np.concatenate([self.mass, np.full(len(centres), 1 - _MISS)])
 
+    def launch(self, tracks: Indices, centres: Complexes, steps: Complexes, seconds: Floats, errors: Floats) -> None:
+        """Draw young tracks anew at these centres, with the velocity of a step that each was seen to make."""
+        count = self._settings.particles
+        self.places[tracks] = self._around(centres, errors, count)
+        self.velocities[tracks] = self._around(steps / seconds, 2 * errors / seconds, count)
+
     def update(self, tracks: Indices, centres: Complexes, sizes: Floats, errors: Floats, strong: Flags) -> None:
         """Weigh these tracks' particles by their detections, and resample. The other tracks lose mass."""
         count = self._settings.particles

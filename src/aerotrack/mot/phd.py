@@ -1,5 +1,7 @@
 """The PHD particle filter with early association (Sanchez-Matilla et al., 2016): the survey's Figure 1."""
 
+import logging
+
 import numpy as np
 
 from aerotrack.core.arrays import Complexes, Flags, Floats, Indices, Pair
@@ -9,8 +11,10 @@ from aerotrack.core.similarity import Similarity
 from aerotrack.core.steps import Target
 from aerotrack.detectors.detections import Detections
 from aerotrack.mot.association import best_pairs, nearby
+from aerotrack.mot.fast_starts import Sightings, straight_lines
 from aerotrack.mot.particles import Particles
 from aerotrack.mot.settings import ScanSettings
+from aerotrack.mot.votes import ClassVotes
 
 MAX_DETECTIONS = 5000
 
@@ -18,10 +22,11 @@ _UNCONFIRMED = 0
 _TRACK = np.dtype(
     [
         ("id", int),  # `_UNCONFIRMED` until it has had enough detections.
-        ("label", object),
+        ("ballot", object),  # The votes for its class.
         ("size", float, 2),
+        ("pace", float),  # For a fast target, the size at which its speed would be usual. It manoeuvres like one.
         ("hits", int),  # Detections so far.
-        ("misses", int),  # Frames since the last one,
+        ("misses", int),  # Runs of the detector since the last one,
         ("unseen", float),  # and seconds.
         ("credit", float),  # Seconds for which weak detections may still keep it.
         ("strength", float),  # From 0 to 1: how regularly and strongly it has been detected.
@@ -43,6 +48,10 @@ _FIRST_CREDIT = 0.2
 _EARNING = 3.0
 # An unconfirmed track ends at this many misses in a row.
 _UNCONFIRMED_MISSES = 2
+# In its own sizes. A new target that has moved further by its second detection is a fast one.
+_FAST_STEP = 0.6
+# Scenery gives spots in rows, which pass for a fast target. So among more new spots than this, none is looked for.
+_MOST_LOOSE_SPOTS = 2
 # A track is reported for one missed frame for each so many detections, up to the setting `coast`.
 _HITS_A_COASTED_FRAME = 3
 
@@ -65,33 +74,67 @@ class PhdTracker:
         self._settings = settings
         self._particles = Particles(settings)
         self._tracks = np.zeros(0, _TRACK)
+        self._votes = ClassVotes()
         self._last_id = 0
+        self._skipped_seconds = 0.0
+        self._has_warned = False
 
-    def update(self, found: Detections, motion: Similarity, seconds: float, frame_size: Pair) -> list[Target]:
-        """The tracks to report. One that stops being reported is given once more, as lost."""
+    def update(
+        self, found: Detections, motion: Similarity, seconds: float, frame_size: Pair, recognised: bool = True
+    ) -> list[Target]:
+        """The tracks to report. One that stops being reported is given once more, as lost.
+
+        `recognised` detections are of objects, as a user's detector gives them. Others are mere spots and changes.
+        """
         found = self._usable(found)
         centres = found.centres @ (1, 1j)
         strong = found.scores >= self._settings.strong
-
-        self._tracks["size"] *= abs(motion.factor)
-        self._particles.predict(motion, seconds, _side(self._tracks["size"]))
+        self._predict(motion, seconds)
 
         tracks, detections = self._associate(found, centres)
+        if recognised:
+            self._catch_up(tracks, centres[detections])
         sides = _side(self._tracks["size"][tracks])
         self._particles.update(tracks, centres[detections], sides, self._errors(sides), strong[detections])
-        self._age(seconds)
-        self._note(tracks, found.only(detections), seconds)
+        self._age()
+        self._note(tracks, found.only(detections), seconds + self._skipped_seconds)
+        self._skipped_seconds = 0.0
 
         strong[detections] = False
         room = max(MAX_DETECTIONS - len(self._tracks), 0)
+        if strong.sum() > room:
+            self._warn_of_the_limit()
         self._start(found.only(np.flatnonzero(strong)[:room]))
+        self._start_fast_ones(frame_size, recognised)
         self._confirm()
         return self._report(frame_size)
+
+    def skip(self, motion: Similarity, seconds: float, frame_size: Pair) -> list[Target]:
+        """The tracks in a frame that the detector did not look at. They are predicted, and have missed nothing."""
+        self._predict(motion, seconds)
+        self._skipped_seconds += seconds
+        return self._report(frame_size)
+
+    def _predict(self, motion: Similarity, seconds: float) -> None:
+        tracks = self._tracks
+        tracks["size"] *= abs(motion.factor)
+        tracks["unseen"] += seconds
+        self._particles.predict(motion, seconds, np.maximum(_side(tracks["size"]), tracks["pace"]))
 
     def _usable(self, found: Detections) -> Detections:
         """Those that have an area and at least a weak score, the best first."""
         usable = np.flatnonzero((found.scores >= self._settings.weak) & (found.boxes[:, 2:] > 0).all(axis=1))
+        if len(usable) > MAX_DETECTIONS:
+            self._warn_of_the_limit()
         return found.only(usable[np.argsort(-found.scores[usable], kind="stable")[:MAX_DETECTIONS]])
+
+    def _warn_of_the_limit(self) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            logging.getLogger("aerotrack").warning(
+                "There are more than %d detections or tracks in a frame. Only those with the best scores are followed.",
+                MAX_DETECTIONS,
+            )
 
     def _associate(self, found: Detections, centres: Complexes) -> tuple[Indices, Indices]:
         """The rows of the tracks that are paired, and of their detections."""
@@ -111,10 +154,9 @@ class PhdTracker:
         doubt = np.where(tracks["id"] == _UNCONFIRMED, _UNCONFIRMED_COST, 0) + np.log1p(tracks["misses"])
         return best_pairs(candidates, gains - doubt[:, None], len(centres))
 
-    def _age(self, seconds: float) -> None:
+    def _age(self) -> None:
         """As if no track had been detected."""
         self._tracks["misses"] += 1
-        self._tracks["unseen"] += seconds
         self._tracks["strength"] *= 1 - _STRENGTH_RATE
 
     def _note(self, rows: Indices, found: Detections, seconds: float) -> None:
@@ -128,12 +170,14 @@ class PhdTracker:
         counts_as_a_hit = strong | (tracks["id"][rows] != _UNCONFIRMED)
         tracks["hits"][rows[counts_as_a_hit]] += 1
         tracks["strength"][rows] += _STRENGTH_RATE * np.where(strong, 1, _WEAK_STRENGTH)
+        self._votes.cast(tracks["ballot"][rows], found)
         rates = np.maximum(1 / tracks["hits"][rows], _SIZE_RATE)[:, None]
         tracks["size"][rows] += rates * (found.boxes[:, 2:] - tracks["size"][rows])
 
     def _start(self, found: Detections) -> None:
         new = np.zeros(len(found.boxes), _TRACK)
-        new["label"] = "" if found.labels is None else found.labels
+        new["ballot"] = [{} for _ in range(len(new))]
+        self._votes.cast(new["ballot"], found)
         new["size"] = found.boxes[:, 2:]
         new["hits"] = 1
         new["credit"] = _FIRST_CREDIT
@@ -141,6 +185,37 @@ class PhdTracker:
         self._tracks = np.concatenate([self._tracks, new])
         sides = _side(found.boxes[:, 2:])
         self._particles.spawn(found.centres @ (1, 1j), sides, self._errors(sides))
+
+    def _catch_up(self, rows: Indices, centres: Complexes) -> None:
+        """Hardly a particle of a new track gets as far as a fast target's second detection, so they are drawn anew."""
+        tracks = self._tracks[rows]
+        steps = centres - self._particles.places[rows].mean(axis=1)
+        fast = (tracks["hits"] == 1) & (abs(steps) > _FAST_STEP * _side(tracks["size"]))
+        self._launch(rows[fast], centres[fast], steps[fast], tracks["unseen"][fast])
+
+    def _start_fast_ones(self, frame_size: Pair, recognised: bool) -> None:
+        """Join three tracks of one detection each, from the last three runs of the detector, that lie in a line."""
+        tracks = self._tracks
+        single = (tracks["id"] == _UNCONFIRMED) & (tracks["hits"] == 1)
+        rows = [np.flatnonzero(single & (tracks["misses"] == misses)) for misses in (2, 1, 0)]
+        counts = [len(each) for each in rows]
+        if min(counts) == 0 or (not recognised and max(counts) > _MOST_LOOSE_SPOTS):
+            return
+        first, second, third = (
+            Sightings(self._particles.places[each].mean(axis=1), _side(tracks["size"][each]), tracks["unseen"][each[0]])
+            for each in rows
+        )
+        lines = straight_lines(first, second, third, self._errors(third.sides), frame_size)
+        joined = rows[2][lines.third]
+        tracks["hits"][joined] = 3
+        tracks["credit"][np.concatenate([rows[0][lines.first], rows[1][lines.second]])] = -1  # That ends them.
+        centres = third.places[lines.third]
+        steps = centres - first.places[lines.first]
+        self._launch(joined, centres, steps, np.full(len(joined), first.seconds_ago))
+
+    def _launch(self, rows: Indices, centres: Complexes, steps: Complexes, seconds: Floats) -> None:
+        self._tracks["pace"][rows] = abs(steps) / seconds / self._settings.speed
+        self._particles.launch(rows, centres, steps, seconds, self._errors(_side(self._tracks["size"][rows])))
 
     def _confirm(self) -> None:
         """Give an id to each track that has had enough detections."""
@@ -161,12 +236,12 @@ class PhdTracker:
 
         rows = np.flatnonzero(shown | tracks["shown"])
         rows = rows[np.argsort(tracks["id"][rows])]
-        columns = tracks["id"], tracks["label"], boxes, confidences, shown, tracks["misses"]
+        columns = tracks["id"], tracks["ballot"], boxes, confidences, shown, tracks["unseen"]
         cells = zip(*(column[rows].tolist() for column in columns), strict=True)
-        targets = [
-            Target(key, label, Result(Box(*box), confidence, _state(is_shown, misses)))
-            for key, label, box, confidence, is_shown, misses in cells
-        ]
+        targets = []
+        for key, ballot, box, confidence, is_shown, unseen in cells:
+            label, extras = self._votes.winner(ballot)
+            targets.append(Target(key, label, Result(Box(*box), confidence, _state(is_shown, unseen), extras=extras)))
         tracks["shown"] = shown
         self._tracks = tracks[alive]
         self._particles.keep(alive)
@@ -198,7 +273,7 @@ def _side(sizes: Floats) -> Floats:
     return np.maximum(np.sqrt(sizes[:, 0] * sizes[:, 1]), 1)
 
 
-def _state(shown: bool, misses: int) -> State:
+def _state(shown: bool, unseen_seconds: float) -> State:
     if not shown:
         return State.LOST
-    return State.UNCERTAIN if misses else State.TRACKING
+    return State.UNCERTAIN if unseen_seconds else State.TRACKING

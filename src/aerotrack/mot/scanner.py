@@ -19,6 +19,7 @@ from aerotrack.imaging.camera import CameraMotion, CornerFlow, StillCamera, came
 from aerotrack.imaging.picture import Picture
 from aerotrack.io.outputs import PathLike
 from aerotrack.io.sources.folder import read_image
+from aerotrack.mot.cadence import Cadence
 from aerotrack.mot.phd import PhdTracker
 from aerotrack.mot.settings import ScanSettings
 
@@ -54,6 +55,7 @@ class Scanner:
         self._new_detector = detector_class(self._detector_name)  # Any compiling is over before the first frame.
         self._detector: Detector | None = None
         self._camera: CameraMotion | None = None
+        self._cadence = Cadence()
         self._tracker = PhdTracker(self.settings)
 
     @property
@@ -70,6 +72,7 @@ class Scanner:
             Grey, BGR or BGRA, and of the same size each time.
         detections : supervision.Detections or (objects, 4 or 5) array_like, optional
             Your own detector's, as rows of x, y, w, h in pixels and perhaps a score. Given these, no detector runs.
+            For a frame that yours skips, give an empty list.
         elapsed : float, optional
             Seconds since the last frame. Without it, 1/15 is assumed.
 
@@ -90,8 +93,11 @@ class Scanner:
         if found is None:
             self._detector = self._detector or self._new_detector(self.settings, ignored)
             found = self._detector.detect(picture, motion)
+        elif not self._cadence.detector_ran(len(found.boxes) > 0, picture.elapsed):
+            return self._tracker.skip(motion, picture.elapsed, picture.size)
         columns, rows = np.clip(found.centres, 0, np.subtract(picture.size, 1)).astype(int).T
-        return self._tracker.update(found.only(~ignored[rows, columns]), motion, picture.elapsed, picture.size)
+        watched = found.only(~ignored[rows, columns])
+        return self._tracker.update(watched, motion, picture.elapsed, picture.size, recognised=detections is not None)
 
     def _camera_motion(self, picture: Picture, ignored: Flags) -> Similarity:
         if self._camera:
