@@ -35,6 +35,10 @@ class Graph:
             self._constants[name] = numpy_helper.from_array(np.asarray(value, np.float32), name)
         self._nodes[output] = helper.make_node("Conv", [source, *constants], [output], **options)
 
+    def convolve_by_input(self, output: str, source: str, weights: str, **options: Any) -> None:
+        """As `convolve`, but the weights are the model's input of this name."""
+        self._nodes[output] = helper.make_node("Conv", [source, weights], [output], **options)
+
     def fold_pointwise(self) -> None:
         """Merge each two 1×1 convolutions that have nothing between them into one."""
         readers = Counter(name for node in self._nodes.values() for name in node.input)

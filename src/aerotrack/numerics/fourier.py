@@ -15,6 +15,7 @@ import numpy as np
 
 from aerotrack.core.arrays import Floats, Pair, Shape
 from aerotrack.numerics.jit import inlined, kernel
+from aerotrack.numerics.scratch import shared_scratch
 from aerotrack.numerics.simd import LANES, aligned_empty, aligned_zeros, load, store, zero
 
 Spectrum = Floats
@@ -55,7 +56,7 @@ class Transform:
         self._inverse_down = _inverse_basis(rows, extent[0])
         self._inverse_down *= 2  # Each row frequency stands for its negative too.
         self._inverse_across = _inverse_basis(columns, extent[1])
-        self._halfway = aligned_zeros(rows // 2 + 1, extent[1], 2, channels)  # Transformed down, but not across.
+        self._halfway = shared_scratch("transformed down, not across", rows // 2 + 1, extent[1], 2, channels)
         self._scratch = aligned_zeros(_SCRATCH_LISTS, max(*grid, *extent) // 2 + _BLOCK, LANES)
 
     def forward(self, signal: Floats, out: Spectrum | None = None) -> Spectrum:
@@ -66,8 +67,8 @@ class Transform:
         if out.shape[1] == 1:  # A single column is its own transform across.
             _real_to_half(signal, self._forward_down, out, self._scratch)
         else:
-            _real_to_half(signal, self._forward_down, self._halfway, self._scratch)
-            _transform_across(self._halfway, self._forward_across, out, self._scratch)
+            _real_to_half(signal, self._forward_down, self._halfway.array, self._scratch)
+            _transform_across(self._halfway.array, self._forward_across, out, self._scratch)
         return out
 
     def inverse(self, spectrum: Spectrum, out: Floats | None = None) -> Floats:
@@ -75,8 +76,8 @@ class Transform:
         if out is None:
             out = aligned_empty(*self._signal_shape)
         self._check(out, spectrum)
-        _transform_across(spectrum, self._inverse_across, self._halfway, self._scratch)
-        _half_to_real(self._halfway, self._inverse_down, out, self._scratch)
+        _transform_across(spectrum, self._inverse_across, self._halfway.array, self._scratch)
+        _half_to_real(self._halfway.array, self._inverse_down, out, self._scratch)
         return out
 
     def _check(self, signal: Floats, spectrum: Spectrum) -> None:

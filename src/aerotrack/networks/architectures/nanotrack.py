@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakSet
 
 import onnx
 
@@ -15,6 +16,9 @@ STRIDE = 16
 """Pixels between two cells of the backbone's features."""
 _CHANNELS = 96  # Of those features.
 _TEMPLATE_CELLS = 8  # The side of the template's features.
+
+# This many targets at a time get a head of their own.
+_MOST_OWN_HEADS = 64
 
 _BACKBONE_FILE = "nanotrack_backbone.onnx"
 _HEAD_FILE = "nanotrack_head.onnx"
@@ -43,6 +47,11 @@ _DEPTHWISE = [
     _Correlation(kernel="438", search="576", result="451"),
 ]
 _KERNELS = [correlation.kernel for correlation in _PIXELWISE + _DEPTHWISE]
+# The options of the convolution that stands for each.
+_CONVOLUTIONS: dict[_Correlation, dict[str, Any]] = {
+    **{correlation: {} for correlation in _PIXELWISE},
+    **{correlation: {"group": _CHANNELS, "pads": [1, 1, 1, 1]} for correlation in _DEPTHWISE},
+}
 
 
 class NanotrackNetwork:
@@ -59,27 +68,36 @@ class NanotrackNetwork:
     def head(self, template: Floats, search_pixels: int) -> "Head":
         """Build the head for one target, from its template's features, for search crops of this side.
 
-        With the template built in, each correlation is an ordinary convolution, which runs faster.
+        With the template built in, each correlation is an ordinary convolution, which runs faster. That takes 5 MB a
+        target, so in a crowd the later targets share one head, which takes their templates as inputs.
         """
         values = _template_branch(self._folder).run(None, {_TEMPLATE_INPUT: template})
         kernels = dict(zip(_KERNELS, values, strict=True))
+        for correlation in _PIXELWISE:
+            kernels[correlation.kernel] = kernels[correlation.kernel].reshape(-1, _CHANNELS, 1, 1)
+        cells = (search_pixels + 1) // STRIDE
+        search_shape = 1, _CHANNELS, cells, cells
+        if len(_own_heads) >= _MOST_OWN_HEADS:
+            inputs = {_as_input(name): kernel for name, kernel in kernels.items()}
+            shapes = (_SEARCH_INPUT, search_shape), *((name, kernel.shape) for name, kernel in inputs.items())
+            return Head(_shared_head(self._folder, shapes), inputs)
+
         graph = Graph(_load(self._folder / _HEAD_FILE))
-        for kernel, search, result in _PIXELWISE:
-            graph.convolve(result, search, kernels[kernel].reshape(-1, _CHANNELS, 1, 1))
-        for kernel, search, result in _DEPTHWISE:
-            graph.convolve(result, search, kernels[kernel], group=_CHANNELS, pads=[1, 1, 1, 1])
+        for (kernel, search, result), options in _CONVOLUTIONS.items():
+            graph.convolve(result, search, kernels[kernel], **options)
         graph.prune(_OUTPUTS)
         graph.fold_pointwise()
-        cells = (search_pixels + 1) // STRIDE
-        model = graph.model({_SEARCH_INPUT: (1, _CHANNELS, cells, cells)}, _OUTPUTS)
-        return Head(session(model))
+        head = Head(session(graph.model({_SEARCH_INPUT: search_shape}, _OUTPUTS)), {})
+        _own_heads.add(head)
+        return head
 
 
 class Head:
-    """The head, with one target's template built in."""
+    """The head for one target. `inputs` holds its template's kernels, unless they are built in."""
 
-    def __init__(self, runner: Any) -> None:
+    def __init__(self, runner: Any, inputs: dict[str, Floats]) -> None:
         self._runner = runner
+        self._inputs = inputs
 
     def match(self, search: Floats) -> tuple[Floats, Floats]:
         """For each cell: the chance that it is on the target, and the distances to its left, top, right and bottom.
@@ -87,11 +105,25 @@ class Head:
         `search` comes from `embed`. The chances are shaped (rows, columns). The distances are shaped
         (4, rows, columns), in the crop's pixels.
         """
-        classes, distances = self._runner.run(None, {_SEARCH_INPUT: search})
+        classes, distances = self._runner.run(None, {_SEARCH_INPUT: search, **self._inputs})
         return target_probabilities(classes)[0], distances[0]
 
 
 _load = cache(onnx.load)
+_own_heads: WeakSet[Head] = WeakSet()
+
+
+@cache
+def _shared_head(folder: Path, input_shapes: tuple[tuple[str, tuple[int, ...]], ...]) -> Any:
+    """A session for the head that takes a template's kernels as inputs, beside the search features."""
+    graph = Graph(_load(folder / _HEAD_FILE))
+    for (kernel, search, result), options in _CONVOLUTIONS.items():
+        graph.convolve_by_input(result, search, _as_input(kernel), **options)
+    return session(graph.model(dict(input_shapes), _OUTPUTS))
+
+
+def _as_input(kernel: str) -> str:
+    return f"kernel {kernel}"
 
 
 @cache

@@ -18,6 +18,7 @@ import numpy as np
 from aerotrack.core.arrays import Floats, Shape
 from aerotrack.numerics.fourier import Spectrum, Transform, empty_spectrum
 from aerotrack.numerics.jit import kernel
+from aerotrack.numerics.scratch import shared_scratch
 from aerotrack.numerics.simd import LANES, aligned_zeros, load, store, total, zero
 from aerotrack.numerics.spectra import Response
 
@@ -83,8 +84,8 @@ class AdmmSolver:
         self._constraint = constraint
         self._penalties = penalties
         self.spectrum = empty_spectrum(grid, channels)
-        self._pull = empty_spectrum(grid, channels)
-        self._constrained = empty_spectrum(grid, channels)
+        self._pull = shared_scratch("pull", *self.spectrum.shape)
+        self._constrained = shared_scratch("constrained filter", *self.spectrum.shape)
 
     def solve(
         self,
@@ -99,7 +100,7 @@ class AdmmSolver:
         ----------
         model : Spectrum
             The appearance model, on the solver's grid and with its channels.
-        weights : Terms
+        weights : Regularisers
             γ and μ.
         previous_response : Response, optional
             M̂, from which the aberrance is measured. Without it, the label is used.
@@ -108,6 +109,8 @@ class AdmmSolver:
         """
         if previous_response is None:
             previous_response = self.label
+        pull = self._pull.array
+        constrained = self._constrained.array
         earlier_penalty = 0.0
         for number, penalty in enumerate(self._penalties, start=1):
             last = number == len(self._penalties)
@@ -116,15 +119,15 @@ class AdmmSolver:
                 self.label,
                 previous_response,
                 self.spectrum,
-                self._constrained,
-                self._pull,
+                constrained,
+                pull,
                 *weights,
                 earlier_penalty,
                 penalty,
                 last,
             )
             if not last:
-                self._constraint.project(self._pull, penalty, self._constrained)
+                self._constraint.project(pull, penalty, constrained)
                 if retune:
                     weights = retune(Regularisers(*norms))
                 earlier_penalty = penalty

@@ -48,6 +48,8 @@ _LEAST_DISAGREEMENT = 0.15
 
 # Views of the budget that are kept back: one for the background check, and one for the second look.
 _RESERVED_VIEWS = 2
+# A small budget gives those up, in that order, to keep this many: one at the predicted place, and one elsewhere.
+_LEAST_SEARCHING_BUDGET = 2
 # A track that has only just weakened is first tried with a box this many times larger.
 _RETRY_ZOOM = 1.4
 # A provisional track with less identity than this is searched round as if it were missing.
@@ -221,7 +223,9 @@ class LongTermLoop:
 
     def _search_elsewhere(self, picture: Picture, local: Candidate, thorough: bool) -> Candidate | None:
         """Return the best candidate of further views, if it is promising. A `thorough` search uses the whole budget."""
-        spare_views = self._settings.search_budget - self._views_used - _RESERVED_VIEWS
+        budget = self._settings.search_budget
+        reserved_views = min(max(budget - _LEAST_SEARCHING_BUDGET, 0), _RESERVED_VIEWS)
+        spare_views = budget - self._views_used - reserved_views
         if spare_views < 1:
             return None
         places = self._places_to_search(picture, local, count=spare_views if thorough else 1)
@@ -229,7 +233,10 @@ class LongTermLoop:
         best = max(candidates, key=lambda candidate: candidate.evidence)
         if not deserves_second_look(best, local):
             return None
-        if self._settings.alibi and overlap(best.box, local.box) < _ONE_OBJECT_OVERLAP:
+        if not reserved_views:
+            return best
+        may_check = self._settings.alibi and reserved_views == _RESERVED_VIEWS
+        if may_check and overlap(best.box, local.box) < _ONE_OBJECT_OVERLAP:
             self._rule_out_background(best.box)
         # The second look is centred on the candidate, and knows what the background check has just learnt.
         return self._look(picture, best.box, self._motion.track)

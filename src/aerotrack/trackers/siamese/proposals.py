@@ -58,20 +58,21 @@ class ProposalLoop(ABC):
 
         best = self._choose(picture, boxes, scores.ravel(), ranks.ravel())
         if best is None:
-            score = float(scores.flat[ranks.argmax()])
-            state = State.LOST
-        else:
-            score = float(scores.flat[best])
-            state = state_for(score)
-            found = Box(*boxes[best].tolist())
-            size_rate = self._settings.size_rate * float(penalised.flat[best])
-            size = last.towards(found, size_rate).size
-            self._box = Box.around(found.centre, size).confined(picture.size, _SMALLEST_SIDE)
-        return Result(self._box, score, state, insight=lambda: _insight(scores))
+            return Result(last, float(scores.flat[ranks.argmax()]), State.LOST, insight=lambda: _insight(scores))
+        found = Box(*boxes[best].tolist())
+        size_rate = self._settings.size_rate * float(penalised.flat[best])
+        size = last.towards(found, size_rate).size
+        self._box = Box.around(found.centre, size).confined(picture.size, _SMALLEST_SIDE)
+        confidence, signals = self._confidence(float(scores.flat[best]))
+        return Result(self._box, confidence, state_for(confidence), signals, insight=lambda: _insight(scores))
 
     def correct(self, picture: Picture, box: Box) -> None:
         """Go on from this box, with the first frame's template."""
         self._box = box
+
+    def _confidence(self, score: float) -> tuple[float, dict[str, float]]:
+        """Return the confidence in the new box, and the signals behind it. By default it is the network's score."""
+        return score, {}
 
     def _template_crop(self, picture: Picture, box: Box) -> Crop:
         return Crop.around(picture, box, TEMPLATE_PIXELS, self._fill)
