@@ -14,6 +14,7 @@ from aerotrack.core.errors import InputError
 from aerotrack.core.tracks import Tracks
 from aerotrack.evaluation.long_term import FrameOutcomes, calibration, judge, long_term
 from aerotrack.evaluation.protocols import PROTOCOLS
+from aerotrack.evaluation.scoring import interval_of_the_mean
 
 BOX, ABSENT = [10, 10, 20, 20], [np.nan] * 4
 
@@ -145,3 +146,16 @@ def test_calibration_groups_frames_by_tenths_of_confidence():
     stated, true, frames = calibration([run, run])
     assert (stated, true) == (pytest.approx([0.02, 0.94]), pytest.approx([0, 2 / 3]))
     assert frames.tolist() == [2, 6]
+
+
+@pytest.mark.parametrize("clips", [3, 5, 10, 25])
+@pytest.mark.parametrize("scatter", ["normal", "uniform", "AUCs"])
+def test_a_true_lead_of_zero_is_called_real_in_one_trial_of_twenty(rng, clips, scatter):
+    shape = 4000, clips
+    leads = {
+        "normal": lambda: rng.normal(0, 0.08, shape),
+        "uniform": lambda: rng.uniform(-0.1, 0.1, shape) - rng.uniform(-0.1, 0.1, shape),
+        "AUCs": lambda: rng.beta(4, 3, shape) - rng.beta(4, 3, shape),
+    }[scatter]()
+    intervals = np.array([interval_of_the_mean(each, -1, 1) for each in leads])
+    assert 0.03 <= np.mean((intervals[:, 0] > 0) | (intervals[:, 1] < 0)) <= 0.07

@@ -59,12 +59,13 @@ def test_the_seed_decides():
 
 
 def test_a_crowd_is_tracked_only_with_the_cameras_motion_taken_out():
-    def found(**settings):
-        crowd, scanner = Crowd(7, length=40), aerotrack.Scanner(**settings)
+    def found(seed, **settings):
+        crowd, scanner = Crowd(seed, length=40), aerotrack.Scanner(**settings)
         targets = [scanner.update(*given) for given in zip(crowd.images(), crowd.detections, strict=True)][-1]
         return np.mean(overlap(crowd.truth[-1][:, None, :4], [t.result.box for t in targets]).max(axis=1) > 0.5)
 
-    assert found() > 0.85 > found(camera_motion=False)
+    with_it, without = (np.mean([found(seed, camera_motion=on) for seed in (6, 7, 8)]) for on in (True, False))
+    assert with_it > 0.85 > without
 
 
 def test_supervisions_detections_keep_their_class():

@@ -1,5 +1,9 @@
 import shutil
+import subprocess
+import sys
+import time
 
+import psutil
 import pytest
 
 import aerotrack
@@ -51,3 +55,45 @@ def test_a_damaged_video_keeps_its_rows_and_is_tried_again(manifest, tmp_path):
     outcomes = [aerotrack.batch(manifest, tmp_path / "out", "dartcf", jobs=1) for _ in range(2)]
     assert [list(outcome.failures) for outcome in outcomes] == [[video]] * 2
     assert tracks(tmp_path / "out")["clip1-video.csv"].count("\n") > 3
+
+
+def flight(folder, clip, name="DJI_0001.MP4"):
+    """A folder with one video and its manifest."""
+    folder.mkdir(parents=True)
+    shutil.copy(clip / "video.mp4", folder / name)
+    (folder / "all.csv").write_text(f"source,x,y,w,h\n{name},{(clip / 'groundtruth.txt').read_text().split()[0]}\n")
+    return folder / "all.csv"
+
+
+def test_videos_of_one_name_in_other_manifests_keep_a_track_each(clip_set, tmp_path):
+    places = [("monday/100MEDIA", "DJI_0001.MP4"), ("tuesday/100MEDIA", "DJI_0001.MP4"), ("x/100MEDIA", "dji_0001.mov")]
+    manifests = [flight(tmp_path / folder, clip_set / f"clip{n}", name) for n, (folder, name) in enumerate(places)]
+    made = [aerotrack.batch(each, tmp_path / "out", "kcf", jobs=1).computed[0] for each in manifests]
+    assert [path.read_text().count("\n") for path in made] == [16, 17, 18]
+    assert len({path.name.casefold() for path in made}) == 3
+    assert [aerotrack.batch(each, tmp_path / "out", "kcf").reused for each in manifests] == [[path] for path in made]
+
+
+def test_a_failed_rerun_keeps_the_finished_track(clip_set, tmp_path):
+    manifest = flight(tmp_path / "flight", clip_set / "clip5")
+    (track,) = aerotrack.batch(manifest, tmp_path / "out", "kcf").computed
+    finished = track.read_text()
+    assert aerotrack.batch(manifest, tmp_path / "out", "toy_trackers:Raises").failures
+    assert track.read_text() == finished
+    assert aerotrack.batch(manifest, tmp_path / "out", "kcf").reused == [track]
+
+
+def test_the_workers_end_with_a_killed_batch(manifest, tmp_path):
+    slow = "--tracker", "toy_trackers:Still", "--set", "pause=600"
+    line = [sys.executable, "-m", "aerotrack", "batch", manifest, "-o", "out", "--jobs", "2", *slow]
+    with subprocess.Popen(line, cwd=tmp_path) as process:
+        parent = psutil.Process(process.pid)
+        while len(workers := [each for each in parent.children() if "popen_loky" in str(each.cmdline())]) < 2:
+            assert process.poll() is None
+            time.sleep(0.1)
+        while not all(each.num_threads() > 1 and each.cpu_percent(0.3) == 0 for each in workers):  # In their jobs.
+            pass
+        children = parent.children()
+        process.kill()
+    _, left = psutil.wait_procs(children, timeout=60)
+    assert [each for each in left if each.status() != psutil.STATUS_ZOMBIE] == []

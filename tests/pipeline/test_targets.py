@@ -1,3 +1,5 @@
+import resource
+
 import cv2
 import numpy as np
 import pytest
@@ -151,3 +153,42 @@ def test_a_bad_file_of_targets_is_named(video, tmp_path, text, cause):
     (tmp_path / "t").write_text(text)
     with pytest.raises(InputError, match=cause):
         track(video, targets=tmp_path / "t")
+
+
+@pytest.mark.parametrize("corrected", [[1], [2], [1, 2]])
+def test_boxes_given_overlapping_are_both_followed_after_a_correction(video, scene, corrected):
+    marks = [Mark(0, 1, scene.box(0)), Mark(0, 2, scene.box(0).with_rim())]
+    marks += [Mark(5 + 4 * order, key, scene.box(5 + 4 * order)) for order, key in enumerate(corrected)]
+    assert {len(step.visible) for step in track(video, targets=marks)} == {2}
+
+
+def test_both_ways_keeps_masks_and_signals(video, scene, usable):
+    steps = list(aerotrack.track(video, scene.box(2), usable("sam2"), at=2, end=2, both_ways=True))
+    for step in steps[:2]:
+        assert step.result.mask.in_frame(step.image.shape).sum() > 0.4 * np.prod(scene.box(step.frame).size)
+        assert "identity" in step.result.diagnostics
+
+
+@pytest.mark.parametrize("label", [3, np.int64(3), [3]])
+def test_a_label_may_be_a_number(video, scene, label):
+    assert track(video, scene.box(0), label=label, end=0)[0].targets[0].label == "3"
+
+
+@pytest.mark.parametrize("marks", [[(0, 1, (9, 9, 9, 9))], [Mark("0", 1, (9, 9, 9, 9))], [Mark(0.5, 1, (9, 9, 9, 9))]])
+def test_marks_of_another_type_are_named(video, marks):
+    with pytest.raises(InputError, match=r"Mark|count from 0"):
+        track(video, targets=marks)
+
+
+def test_a_step_without_a_target_says_that_it_has_no_result(video):
+    with pytest.raises(InputError, match="Frame 0 has no target"):
+        _ = next(aerotrack.scan(video)).result
+
+
+@pytest.mark.parametrize("name", ["dartcf-lt", "nanotrack-lt"])
+def test_the_most_targets_fit_in_four_gigabytes(command, video, tmp_path, usable, name):
+    rows = [f"{20 + n % 40 * 15},{10 + n // 40 * 13},12,11\n" for n in range(1000)]
+    (tmp_path / "all.csv").write_text("x,y,w,h\n" + "".join(rows))
+    arguments = "track", video, "--targets", "all.csv", "--end", 0, "--tracker", usable(name)
+    done = command(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**32 * 3 // 4,) * 2))
+    assert (done.returncode, done.stdout.count("\n")) == (0, 1001)

@@ -85,3 +85,11 @@ def test_studio_work_opens_with_its_marks_tracks_and_history(stored, studio):
         assert server.send("redo")["targets"][0]["label"] == "undone"
         server.send("undo")
         server.kill()
+
+
+def test_a_batchs_track_is_kept_when_another_video_of_its_name_comes(stored, command, tmp_path):
+    (tmp_path / "other.csv").write_text("source,x,y,w,h\nclips/clip1/video.mp4,20,20,30,30\n")
+    assert command("batch", "other.csv", "--tracker", "dartcf", "-o", "batch", "--jobs", 1).returncode == 0
+    tracks = [path.read_bytes() for path in (tmp_path / "batch").rglob("*.csv")]
+    assert len(tracks) == 2
+    assert (stored / "batch/video.csv").read_bytes() in tracks

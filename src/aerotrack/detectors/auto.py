@@ -56,13 +56,13 @@ class AutoDetector:
             return
         image = _in_eight_bits(picture.pixels)
         sample = image[::8, ::8]
-        darkest, brightest = np.percentile(sample.mean(axis=2), [5, 95])
+        darkest, brightest = np.percentile(sample, [5, 95])
         contrast = float(brightest - darkest)
         if self._is_fading_in(contrast, picture.elapsed):
             return
         # Roads and water are grey too, but seldom all of a view.
         is_grey = np.percentile(np.ptp(sample, axis=2), 90) < _GREYISH
-        if contrast < _BLANK_RANGE and np.ptp(picture.grey()) < _BLANK_RANGE:
+        if np.ptp(picture.grey()) < _BLANK_RANGE:
             return
         if is_grey:
             self._choose("rlcm", "grey", is_final=contrast >= _CLEAR_CONTRAST)

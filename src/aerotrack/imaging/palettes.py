@@ -64,7 +64,9 @@ def rainbow_of(image: Image) -> int | None:
 def temperatures(image: Image, palette: int) -> Image:
     """Each pixel's place in the palette, from 0 to 255."""
     cells = image[..., :3] >> (8 - _TABLE_BITS)
-    return _inverse_table(palette)[cells[..., 0], cells[..., 1], cells[..., 2]]
+    places = _inverse_table(palette)[cells[..., 0], cells[..., 1], cells[..., 2]]
+    # Video keeps colour at half the resolution, so single pixels at an edge can land anywhere in the palette.
+    return cv2.GaussianBlur(places, (5, 5), 0)
 
 
 def _sample(image: Image) -> Floats:

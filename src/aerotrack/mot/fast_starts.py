@@ -15,8 +15,8 @@ _TOLERANCE = 3.0
 _BEND = 0.1
 # The sides of one target's detections differ by less than this factor.
 _SIZE_FACTOR = 1.5
-# A line counts only if clutter alone would give one this seldom.
-_MOST_CHANCE = 0.05
+# A line counts only if clutter alone would give one so good in fewer than this share of frames.
+_MOST_CHANCE = 1e-3
 
 
 class Sightings(NamedTuple):
@@ -51,11 +51,11 @@ def straight_lines(first: Sightings, second: Sightings, third: Sightings, errors
     plausible = (misses < _TOLERANCE * deviations + _BEND * abs(steps)) & (abs(steps) < _LONGEST_STEP * sides)
     for earlier_sides in (first.sides[firsts], second.sides[seconds]):
         plausible &= abs(np.log(earlier_sides / sides)) < np.log(_SIZE_FACTOR)
-    # So many of the other sightings would be as near a step away, and then fit as well, by chance.
+    # If all the sightings were clutter, this many triples would be as near to each other and fit as well.
     area = frame_size[0] * frame_size[1]
-    as_near = 1 + (len(second.places) - 1) * np.pi * abs(steps) ** 2 / area
-    as_fitting = (len(first.places) - 1) * np.pi * np.maximum(misses, deviations) ** 2 / area
-    plausible &= as_near * as_fitting < _MOST_CHANCE
+    as_near = len(second.places) * np.pi * abs(steps) ** 2 / area
+    as_fitting = len(first.places) * np.pi * np.maximum(misses, deviations) ** 2 / area
+    plausible &= len(third.places) * as_near * as_fitting < _MOST_CHANCE
 
     thirds, ranks = _best_without_sharing(np.where(plausible, misses / deviations, np.inf), firsts, seconds)
     return Lines(firsts[thirds, ranks], seconds[thirds, ranks], thirds)

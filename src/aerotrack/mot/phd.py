@@ -24,7 +24,7 @@ _TRACK = np.dtype(
         ("id", int),  # `_UNCONFIRMED` until it has had enough detections.
         ("ballot", object),  # The votes for its class.
         ("size", float, 2),
-        ("pace", float),  # For a fast target, the size at which its speed would be usual. It manoeuvres like one.
+        ("pace", float),  # For a fast target, in pixels: what stands for its size in its manoeuvres.
         ("hits", int),  # Detections so far.
         ("misses", int),  # Runs of the detector since the last one,
         ("unseen", float),  # and seconds.
@@ -50,6 +50,8 @@ _EARNING = 3.0
 _UNCONFIRMED_MISSES = 2
 # In its own sizes. A new target that has moved further by its second detection is a fast one.
 _FAST_STEP = 0.6
+# A fast target manoeuvres like one whose size is the way that it covers in this many seconds.
+_PACE_SECONDS = 0.07
 # Scenery gives spots in rows, which pass for a fast target. So among more new spots than this, none is looked for.
 _MOST_LOOSE_SPOTS = 2
 # A track is reported for one missed frame for each so many detections, up to the setting `coast`.
@@ -214,7 +216,7 @@ class PhdTracker:
         self._launch(joined, centres, steps, np.full(len(joined), first.seconds_ago))
 
     def _launch(self, rows: Indices, centres: Complexes, steps: Complexes, seconds: Floats) -> None:
-        self._tracks["pace"][rows] = abs(steps) / seconds / self._settings.speed
+        self._tracks["pace"][rows] = abs(steps) / seconds * _PACE_SECONDS
         self._particles.launch(rows, centres, steps, seconds, self._errors(_side(self._tracks["size"][rows])))
 
     def _confirm(self) -> None:

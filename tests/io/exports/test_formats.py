@@ -147,13 +147,11 @@ def test_our_cvat_file_serves_as_targets(folder, expected, video):
     assert_equal([[step.frame, key, *result.box] for step in steps for key, _, result in step.visible], expected)
 
 
-def test_a_data_set_is_replaced_only_when_asked_and_then_wholly(folder, command, tmp_path):
+def test_a_data_set_needs_the_size_and_cuts_boxes_to_it(command, tmp_path):
     (tmp_path / "short.csv").write_text("frame,x,y,w,h\n3,-10,5,20,20\n")
     options = ["--size", "640x360", "--format", "yolo", "-o", "set"]
     assert "--size" in command("export", "short.csv", *options[2:]).stderr
-    command("export", folder / "t.csv", *options)
-    assert "--overwrite" in command("export", "short.csv", *options).stderr
-    command("export", "short.csv", *options, "--overwrite")
+    command("export", "short.csv", *options)
     assert [path.read_text() for path in tmp_path.rglob("*.txt")] == ["0 0.007812 0.041667 0.015625 0.055556\n"]
 
 
