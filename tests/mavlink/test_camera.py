@@ -73,7 +73,8 @@ def test_a_ground_station_finds_the_camera_and_tracks_with_it(station, scene):
         station.command(mav.MAV_CMD_REQUEST_MESSAGE, mav.MAVLINK_MSG_ID_CAMERA_INFORMATION) == mav.MAV_RESULT_ACCEPTED
     )
     about = station.wait("CAMERA_INFORMATION")
-    assert about.flags == mav.CAMERA_CAP_FLAGS_HAS_TRACKING_POINT | mav.CAMERA_CAP_FLAGS_HAS_TRACKING_RECTANGLE
+    tracking = mav.CAMERA_CAP_FLAGS_HAS_TRACKING_POINT | mav.CAMERA_CAP_FLAGS_HAS_TRACKING_RECTANGLE
+    assert about.flags == tracking | mav.CAMERA_CAP_FLAGS_CAPTURE_VIDEO
     assert (about.resolution_h, about.resolution_v) == (640, 360)
 
     x, y, w, h = truth = np.divide(scene.box(0), (640, 360) * 2)
@@ -101,6 +102,42 @@ def test_a_ground_station_finds_the_camera_and_tracks_with_it(station, scene):
     assert station.command(mav.MAV_CMD_CAMERA_STOP_TRACKING) == mav.MAV_RESULT_ACCEPTED
     assert station.wait("CAMERA_TRACKING_IMAGE_STATUS").tracking_status == mav.CAMERA_TRACKING_STATUS_FLAGS_IDLE
     assert station.heard == {"HEARTBEAT", "COMMAND_ACK", "CAMERA_INFORMATION", "CAMERA_TRACKING_IMAGE_STATUS"}
+
+
+def test_what_the_capture_flag_invites_is_answered(station):
+    station.wait("HEARTBEAT")
+    for kind, field, value in [
+        ("CAMERA_SETTINGS", "mode_id", mav.CAMERA_MODE_VIDEO),
+        ("STORAGE_INFORMATION", "status", mav.STORAGE_STATUS_EMPTY),
+        ("CAMERA_CAPTURE_STATUS", "video_status", 0),
+    ]:
+        present_request = mav.MAV_CMD_REQUEST_MESSAGE, getattr(mav, f"MAVLINK_MSG_ID_{kind}")
+        for request in present_request, (getattr(mav, f"MAV_CMD_REQUEST_{kind}"), 1):
+            assert station.command(*request) == mav.MAV_RESULT_ACCEPTED
+            assert getattr(station.wait(kind), field) == value
+    assert station.command(mav.MAV_CMD_VIDEO_START_CAPTURE) == mav.MAV_RESULT_FAILED
+    station.send(mav.MAV_CMD_VIDEO_START_CAPTURE, component=0)  # It is for another camera, and gets no answer.
+    assert station.command(mav.MAV_CMD_VIDEO_STOP_CAPTURE) == mav.MAV_RESULT_ACCEPTED
+
+
+def test_each_new_target_has_a_status_though_the_last_was_muted(station):
+    point = mav.MAV_CMD_CAMERA_TRACK_POINT, 0.5, 0.5
+    rectangle = mav.MAV_CMD_CAMERA_TRACK_RECTANGLE, 0.4, 0.4, 0.5, 0.5
+    station.wait("HEARTBEAT")
+    while station.command(*point) == mav.MAV_RESULT_TEMPORARILY_REJECTED:
+        station.wait("HEARTBEAT")
+    for order, mode in (rectangle, mav.CAMERA_TRACKING_MODE_RECTANGLE), (point, mav.CAMERA_TRACKING_MODE_POINT):
+        station.command(mav.MAV_CMD_CAMERA_STOP_TRACKING)
+        station.command(mav.MAV_CMD_SET_MESSAGE_INTERVAL, 275, -1)
+        assert station.command(*order) == mav.MAV_RESULT_ACCEPTED
+        assert station.wait("CAMERA_TRACKING_IMAGE_STATUS").tracking_mode == mode
+
+    station.command(mav.MAV_CMD_SET_MESSAGE_INTERVAL, 275, -1)
+    assert station.command(mav.MAV_CMD_CAMERA_TRACK_POINT, 2, 2) == mav.MAV_RESULT_DENIED
+    station.heard.clear()
+    station.wait("HEARTBEAT")
+    station.wait("HEARTBEAT")
+    assert station.heard == {"HEARTBEAT"}
 
 
 def test_a_link_is_never_a_file(command, video):

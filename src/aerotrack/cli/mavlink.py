@@ -28,7 +28,8 @@ def mavlink(
     try:
         from aerotrack.mavlink.camera import TrackingCamera
     except ModuleNotFoundError:
-        raise InputError('This needs pymavlink. In aerotrack\'s folder, run: pip install ".[mavlink]"') from None
+        remedy = 'In aerotrack\'s folder, run: pip install ".[mavlink]"'
+        raise InputError(f"This needs pymavlink and pyserial. {remedy}") from None
     from aerotrack.io.sources.feeds import replay_feed
     from aerotrack.io.sources.live import LiveSource
     from aerotrack.io.sources.opening import open_source

@@ -15,9 +15,20 @@ _HEARTBEAT_SECONDS = 1.0
 # Between tracking statuses: by default, and at the least.
 _STATUS_SECONDS = 0.1
 _QUICKEST_SECONDS = 0.01
-_CAPABILITIES = mav.CAMERA_CAP_FLAGS_HAS_TRACKING_POINT | mav.CAMERA_CAP_FLAGS_HAS_TRACKING_RECTANGLE
+_TRACKING = mav.CAMERA_CAP_FLAGS_HAS_TRACKING_POINT | mav.CAMERA_CAP_FLAGS_HAS_TRACKING_RECTANGLE
+# Older QGroundControl hides its tracking button from a camera that captures nothing. So this one is a video camera with
+# no storage, and answers as such.
+_CAPABILITIES = _TRACKING | mav.CAMERA_CAP_FLAGS_CAPTURE_VIDEO
 _STATUS = mav.MAVLINK_MSG_ID_CAMERA_TRACKING_IMAGE_STATUS
-_INFORMATION = mav.MAVLINK_MSG_ID_CAMERA_INFORMATION
+# The commands that came before MAV_CMD_REQUEST_MESSAGE, and the message that each asks for.
+_OLDER_REQUESTS = {
+    mav.MAV_CMD_REQUEST_CAMERA_INFORMATION: mav.MAVLINK_MSG_ID_CAMERA_INFORMATION,
+    mav.MAV_CMD_REQUEST_CAMERA_SETTINGS: mav.MAVLINK_MSG_ID_CAMERA_SETTINGS,
+    mav.MAV_CMD_REQUEST_STORAGE_INFORMATION: mav.MAVLINK_MSG_ID_STORAGE_INFORMATION,
+    mav.MAV_CMD_REQUEST_CAMERA_CAPTURE_STATUS: mav.MAVLINK_MSG_ID_CAMERA_CAPTURE_STATUS,
+}
+# Sent to every component, these are for a camera that can record. A refusal from here would pass for that one's.
+_RECORDING = mav.MAV_CMD_VIDEO_START_CAPTURE, mav.MAV_CMD_VIDEO_STOP_CAPTURE
 _BROADCAST = 0
 # A status's point, radius and rectangle, where there is no box.
 _NO_PLACE = [math.nan] * 7
@@ -32,6 +43,15 @@ class TrackingCamera:
         self._pursuit = pursuit
         self._started = time.monotonic()
         self._status_interval = _STATUS_SECONDS
+        self._status_muted = False
+        self._senders: dict[float, Callable[[], None]] = {
+            _STATUS: self._send_status,
+            mav.MAVLINK_MSG_ID_CAMERA_INFORMATION: self._send_information,
+            mav.MAVLINK_MSG_ID_CAMERA_SETTINGS: self._send_settings,
+            mav.MAVLINK_MSG_ID_STORAGE_INFORMATION: self._send_storage,
+            mav.MAVLINK_MSG_ID_CAMERA_CAPTURE_STATUS: self._send_capture_status,
+        }
+        """By the id of their message."""
         self._replies: list[Callable[[], None]] = []
         """What a command asked for. It is sent after the acknowledgement."""
 
@@ -46,11 +66,11 @@ class TrackingCamera:
                 if now - last_heartbeat >= _HEARTBEAT_SECONDS:
                     last_heartbeat = now
                     self._out.heartbeat_send(mav.MAV_TYPE_CAMERA, mav.MAV_AUTOPILOT_INVALID, 0, 0, mav.MAV_STATE_ACTIVE)
-                status_is_due = math.isfinite(self._status_interval) and now - last_status >= self._status_interval
+                status_is_due = not self._status_muted and now - last_status >= self._status_interval
                 if status_is_due and self._pursuit.sight():
                     last_status = now
                     self._send_status()
-                for message in self._link.receive(_QUICKEST_SECONDS):
+                for message in self._link.receive():
                     self._answer(message)
         finally:
             self._pursuit.stopping.set()
@@ -64,6 +84,8 @@ class TrackingCamera:
         if message.target_system not in (_BROADCAST, self._link.system):
             return
         if message.target_component not in (_BROADCAST, self._link.component):
+            return
+        if message.target_component == _BROADCAST and message.command in _RECORDING:
             return
         result = self._obey(message.command, [message.param1, message.param2, message.param3, message.param4])
         may_be_the_autopilots = result == mav.MAV_RESULT_UNSUPPORTED and message.target_component == _BROADCAST
@@ -88,12 +110,17 @@ class TrackingCamera:
             case mav.MAV_CMD_CAMERA_STOP_TRACKING:
                 self._pursuit.order = None
                 self._replies.append(self._send_status)
-            case mav.MAV_CMD_REQUEST_CAMERA_INFORMATION:
-                self._replies.append(self._send_information)
-            case mav.MAV_CMD_REQUEST_MESSAGE if first in (_INFORMATION, _STATUS):
-                self._replies.append(self._send_status if first == _STATUS else self._send_information)
+            case mav.MAV_CMD_REQUEST_MESSAGE if first in self._senders:
+                self._replies.append(self._senders[first])
+            case _ if command in _OLDER_REQUESTS:
+                self._replies.append(self._senders[_OLDER_REQUESTS[command]])
             case mav.MAV_CMD_SET_MESSAGE_INTERVAL if first == _STATUS and math.isfinite(second):
-                self._status_interval = _interval_of(microseconds=second)
+                self._set_status_interval(microseconds=second)
+            case mav.MAV_CMD_VIDEO_START_CAPTURE:
+                self._replies.append(self._send_storage)
+                return mav.MAV_RESULT_FAILED
+            case mav.MAV_CMD_VIDEO_STOP_CAPTURE:
+                self._replies.append(self._send_capture_status)
             case _:
                 return mav.MAV_RESULT_UNSUPPORTED
         return mav.MAV_RESULT_ACCEPTED
@@ -104,13 +131,25 @@ class TrackingCamera:
         if not any(self._pursuit.frame_size):  # No frame has come yet.
             return mav.MAV_RESULT_TEMPORARILY_REJECTED
         self._pursuit.order = order
+        self._status_muted = False  # Some ground stations mute it when they stop tracking, and never ask again.
         return mav.MAV_RESULT_ACCEPTED
+
+    def _set_status_interval(self, microseconds: float) -> None:
+        """A ground station sends -1 for never, and 0 for the default."""
+        self._status_muted = microseconds < 0
+        if microseconds == 0:
+            self._status_interval = _STATUS_SECONDS
+        elif microseconds > 0:
+            self._status_interval = max(microseconds / 1e6, _QUICKEST_SECONDS)
+
+    def _milliseconds_up(self) -> int:
+        return int((time.monotonic() - self._started) * 1e3) % 2**32
 
     def _send_information(self) -> None:
         name = b"aerotrack".ljust(32, b"\0")
         width, height = self._pursuit.frame_size
         self._out.camera_information_send(
-            time_boot_ms=int((time.monotonic() - self._started) * 1e3) % 2**32,
+            time_boot_ms=self._milliseconds_up(),
             vendor_name=name,
             model_name=name,
             firmware_version=0,
@@ -125,6 +164,35 @@ class TrackingCamera:
             cam_definition_uri=b"",
         )
 
+    def _send_settings(self) -> None:
+        self._out.camera_settings_send(
+            time_boot_ms=self._milliseconds_up(), mode_id=mav.CAMERA_MODE_VIDEO, zoomLevel=math.nan, focusLevel=math.nan
+        )
+
+    def _send_storage(self) -> None:
+        self._out.storage_information_send(
+            time_boot_ms=self._milliseconds_up(),
+            storage_id=1,
+            storage_count=1,
+            status=mav.STORAGE_STATUS_EMPTY,  # The protocol's word for missing.
+            total_capacity=0,
+            used_capacity=0,
+            available_capacity=0,
+            read_speed=0,
+            write_speed=0,
+        )
+
+    def _send_capture_status(self) -> None:
+        """Always idle."""
+        self._out.camera_capture_status_send(
+            time_boot_ms=self._milliseconds_up(),
+            image_status=0,
+            video_status=0,
+            image_interval=0,
+            recording_time_ms=0,
+            available_capacity=0,
+        )
+
     def _send_status(self) -> None:
         send = self._out.camera_tracking_image_status_send
         sight = self._pursuit.sight()
@@ -137,15 +205,6 @@ class TrackingCamera:
             return
         place = _place_of(sight.box, self._pursuit.frame_size)
         send(mav.CAMERA_TRACKING_STATUS_FLAGS_ACTIVE, mode, mav.CAMERA_TRACKING_TARGET_DATA_IN_STATUS, *place)
-
-
-def _interval_of(microseconds: float) -> float:
-    """In seconds. A ground station sends -1 for never, and 0 for the default."""
-    if microseconds < 0:
-        return math.inf
-    if microseconds == 0:
-        return _STATUS_SECONDS
-    return max(microseconds / 1e6, _QUICKEST_SECONDS)
 
 
 def _place_of(box: Box, frame_size: tuple[int, int]) -> list[float]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from aerotrack.core.arrays import Pair
 from aerotrack.core.boxes import Box
-from aerotrack.core.errors import InputError
+from aerotrack.core.errors import AerotrackError
 from aerotrack.core.frames import Frame
 from aerotrack.core.marks import Mark
 from aerotrack.core.results import State
@@ -92,7 +92,7 @@ class Pursuit(threading.Thread):
             self._tracker = MarkedTargets(self._new_tracker, [order.mark(frame)])
         try:
             targets = self._tracker.update(frame, picture) if self._tracker else []
-        except InputError as error:  # The camera stays up, for the next order.
+        except AerotrackError as error:  # The camera stays up, for the next order.
             logging.getLogger("aerotrack").warning("%s", error)
             self._tracker = None
             targets = []
