@@ -35,3 +35,12 @@ class Raises(Still):
 class Dies(Still):
     def update(self, frame):
         os._exit(9)
+
+
+class Padded(Still):
+    def __init__(self, padWidth: int = 0):
+        self.pad = padWidth
+
+    def update(self, frame):
+        x, y, w, h = self.box
+        return x, y, w + self.pad, h

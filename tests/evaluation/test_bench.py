@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import toy_trackers
 
 import aerotrack
 from aerotrack.core.errors import AerotrackError, InputError
@@ -104,8 +105,9 @@ def test_a_plugin_is_found_by_its_entry_point(clip_set, command, tmp_path):
 def test_bad_trackers_are_reported_and_harm_no_other(reference, clip_set, tmp_path):
     trackers = [f"toy_trackers:{name}" for name in ("Scribbles", "Raises", "Dies", "GivesUp")]
     outcome = aerotrack.bench(clip_set, output=tmp_path, trackers=[*trackers, "dartcf"], sequences=["clip0"])
+    place = f"{toy_trackers.__file__}, line {toy_trackers.Raises.update.__code__.co_firstlineno + 1}"
     assert {failure.tracker: failure.cause for failure in outcome.failures} == {
-        "toy_trackers:Raises": "frame 1: ZeroDivisionError: no luck",
+        "toy_trackers:Raises": f"frame 1: toy_trackers:Raises failed in update at {place}: ZeroDivisionError: no luck",
         "toy_trackers:Dies": "its process crashed or was killed",
     }
     assert boxes_in(tmp_path)["clip0.txt"] == boxes_in(reference)["clip0.txt"]

@@ -1,5 +1,6 @@
 """A tracker for the VOT toolkit's `python` protocol: `command = aerotrack.adapters.vot:Tracker`."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ class Tracker:
     """
 
     def __init__(self, tracker: str = DEFAULT, **settings: Any) -> None:
+        sys.path.append(str(Path.cwd()))  # For module:Class in the workspace, as the command finds it.
         self._tracker = create(tracker, **settings)
 
     def init(self, frame: str, new: tuple[Any, dict[str, Any]]) -> Status:

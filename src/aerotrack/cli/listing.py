@@ -13,9 +13,9 @@ def list_trackers(
     name: Annotated[str | None, typer.Argument(help="A tracker, or scan, to see its settings.")] = None,
 ) -> None:
     """Show the trackers, or one tracker's settings."""
-    from aerotrack.core.settings import Settings, describe_settings
+    from aerotrack.core.settings import describe_settings
     from aerotrack.trackers.catalogue import GROUPS, HEADER, table
-    from aerotrack.trackers.registry import DEFAULT, plugins, resolved, tracker_class
+    from aerotrack.trackers.registry import DEFAULT, plugins, resolved
 
     if name is None:
         for title, entries in GROUPS.items():
@@ -31,5 +31,16 @@ def list_trackers(
 
         show_table(_SETTINGS, describe_settings(ScanSettings))
     else:
-        settings = getattr(tracker_class(name), "settings_class", Settings)
-        show_table(_SETTINGS, describe_settings(settings))
+        _show_settings(name)
+
+
+def _show_settings(name: str) -> None:
+    from aerotrack.core.settings import describe_settings
+    from aerotrack.trackers.registry import is_native, tracker_class
+    from aerotrack.trackers.signatures import TrackerSignature
+
+    kind = tracker_class(name)
+    if is_native(kind):
+        show_table(_SETTINGS, describe_settings(kind.settings_class))
+    else:
+        show_table(_SETTINGS[:-1], TrackerSignature(kind).described())

@@ -52,13 +52,13 @@ def parse_numbers(option: str, text: str, form: str, *counts: int) -> tuple[floa
 
 
 def parse_assignments(assignments: list[str] | None) -> dict[str, str]:
-    """The values of --set, by name. They stay text until the tracker says what types it wants."""
+    """The values of --set, by name. They stay as typed until the tracker says what names and types it wants."""
     settings = {}
     for assignment in assignments or []:
         key, equals, value = assignment.partition("=")
         if not equals:
             raise InputError(f"--set takes KEY=VALUE, not {assignment!r}.")
-        settings[key.strip().lower().replace("-", "_")] = value
+        settings[key.strip().replace("-", "_")] = value
     return settings
 
 

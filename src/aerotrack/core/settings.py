@@ -8,8 +8,7 @@ import msgspec
 import numpy as np
 
 from aerotrack.core.errors import InputError
-
-_TRUTH_WORDS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
+from aerotrack.core.setting_text import in_words, value_of
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -17,6 +16,15 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     unused: ClassVar[Collection[str]] = ()
     """Inherited fields that would do nothing here, and so are neither shown nor taken."""
+
+    @classmethod
+    def implied_by(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Defaults that differ from the class's own, because of the values that a user gave."""
+        return {}
+
+    def switched_off(self) -> dict[str, str]:
+        """The settings that do nothing at the present values, each with the name of the one that makes it so."""
+        return {}
 
 
 S = TypeVar("S", bound=Settings)
@@ -41,21 +49,36 @@ def with_defaults(base: type[S], **defaults: Any) -> type[S]:
     return extended(base, Settings, **defaults)
 
 
+def defaults_of(kind: type[Settings]) -> dict[str, Any]:
+    return {field.name: field.default for field in msgspec.structs.fields(kind)}
+
+
 def build_settings(kind: type[S], values: Mapping[str, Any]) -> S:
     """Check a user's values, which may be text, against the settings' names, types and ranges."""
     fields = {field.name: field.type for field in _offered(kind)}
     checked = {}
-    for name, value in values.items():
+    for name, value in with_known_names(values, fields).items():
         if name not in fields:
             raise InputError(f"There is no setting {name!r}. {suggestion(name, list(fields))}")
         plain = value.item() if isinstance(value, np.generic) else value
-        if isinstance(plain, str):
-            plain = _parsed(plain, get_args(fields[name])[0])
         try:
-            checked[name] = msgspec.convert(plain, fields[name])
-        except msgspec.ValidationError:
+            typed = value_of(plain, fields[name]) if isinstance(plain, str) else plain
+            checked[name] = msgspec.convert(typed, fields[name])
+        except (ValueError, msgspec.ValidationError):
             raise InputError(f"The setting {name} must be {_allowed(fields[name])}, not {value!r}.") from None
-    return kind(**checked)
+    settings = kind(**(kind.implied_by(checked) | checked))
+    _refuse_idle(settings, checked)
+    return settings
+
+
+def with_known_names(values: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """The same values. A name that differs from just one known name, and only in letter case, becomes that one."""
+    renamed = {}
+    for name, value in values.items():
+        alike = [each for each in known if each.casefold() == name.casefold()]
+        is_other_spelling = len(alike) == 1 and alike[0] not in values
+        renamed[alike[0] if is_other_spelling else name] = value
+    return renamed
 
 
 def describe_settings(kind: type[Settings]) -> Iterator[tuple[str, Any, str, str]]:
@@ -77,23 +100,19 @@ def _offered(kind: type[Settings]) -> list[msgspec.structs.FieldInfo]:
     return [field for field in msgspec.structs.fields(kind) if field.name not in kind.unused]
 
 
-def _parsed(text: str, kind: Any) -> Any:
-    """The value that the text stands for. Text that stands for none comes back, to be refused with the rest."""
-    word = text.strip().lower()
-    if kind is bool:
-        return _TRUTH_WORDS.get(word, word)
-    try:
-        return kind(word) if kind in (int, float) else word
-    except ValueError:
-        return word
+def _refuse_idle(settings: Settings, given: Collection[str]) -> None:
+    """Refuse a change that a default switches off. Someone who sets the switch too, as in a grid, knows of it."""
+    defaults = defaults_of(type(settings))
+    for name, switch in settings.switched_off().items():
+        if getattr(settings, name) != defaults[name] and switch not in given:
+            reason = f"{switch} is {str(getattr(settings, switch)).lower()}"
+            raise InputError(f"The setting {name} does nothing while {reason}. Change that too, or leave {name} out.")
 
 
 def _allowed(annotation: Any) -> str:
     """The values that a setting takes, in words."""
-    kind, limits = get_args(annotation)
-    if kind is bool:
-        return "true or false"
-    if kind in (int, float):
-        noun = "a whole number" if kind is int else "a number"
-        return f"{noun} from {limits.ge:g} to {limits.le:g}"
-    return " or ".join(get_args(kind))
+    words = in_words(annotation)
+    for limits in getattr(annotation, "__metadata__", ()):
+        if limits.ge is not None and limits.le is not None:
+            return f"{words} from {limits.ge:g} to {limits.le:g}"
+    return words

@@ -11,6 +11,8 @@ from aerotrack.core.results import Result, State
 from aerotrack.core.settings import Settings
 from aerotrack.imaging.picture import Picture
 from aerotrack.trackers.base import Tracker
+from aerotrack.trackers.crashes import naming_crashes
+from aerotrack.trackers.signatures import TrackerSignature
 from aerotrack.trackers.target_tracker import TargetTracker
 
 
@@ -24,30 +26,42 @@ class ForeignTracker(Tracker):
     def __init__(self, name: str, factory: Callable[..., Any], settings: dict[str, Any]) -> None:
         super().__init__()
         self.name = name
-        self.settings = settings
+        self.settings = TrackerSignature(factory).arguments(settings)
         self._factory = factory
         # One is made at once, so that a wrong class or setting is refused before any frame. The first `init` uses it.
-        try:
-            instance = factory(**settings)
-        except TypeError as error:
-            raise InputError(f"Cannot create {name} with the settings {settings}: {error}.") from error
+        instance = self._new_instance()
         if not (hasattr(instance, "init") and hasattr(instance, "update")):
             raise InputError(f"{name} needs the methods init(frame, box) and update(frame).")
         self._unused = [instance]
 
     def _start(self, picture: Picture, box: Box) -> TargetTracker:
-        return ForeignLoop(picture, box, self._started_instance)
+        return ForeignLoop(self.name, picture, box, self._started_instance)
+
+    def _new_instance(self) -> Any:
+        with naming_crashes(self.name, "to be created"):
+            return self._factory(**self.settings)
 
     def _started_instance(self, picture: Picture, box: Box) -> Any:
-        instance = self._unused.pop() if self._unused else self._factory(**self.settings)
-        instance.init(picture.pixels, box)
+        instance = self._unused.pop() if self._unused else self._new_instance()
+        with naming_crashes(self.name, "in init"):
+            instance.init(picture.pixels, box)
         return instance
+
+
+def users_subclass(name: str, kind: type[Tracker], settings: dict[str, Any]) -> Tracker:
+    """Make a tracker that a user derived from one of ours. Its crashes are named as a foreign one's are."""
+    with naming_crashes(name, "to be created"):
+        tracker = kind(**settings)
+    for method in ("init", "update", "correct"):
+        setattr(tracker, method, naming_crashes(name, f"in {method}")(getattr(tracker, method)))
+    return tracker
 
 
 class ForeignLoop:
     """Takes a Result, a box or OpenCV's (found, box) from `update`. No usable box means lost."""
 
-    def __init__(self, picture: Picture, box: Box, start: Callable[[Picture, Box], Any]) -> None:
+    def __init__(self, name: str, picture: Picture, box: Box, start: Callable[[Picture, Box], Any]) -> None:
+        self._name = name
         self._start = start
         self.correct(picture, box)
 
@@ -57,7 +71,8 @@ class ForeignLoop:
         self._last_box = box
 
     def update(self, picture: Picture) -> Result:
-        answer = self._inner.update(picture.pixels)
+        with naming_crashes(self._name, "in update"):
+            answer = self._inner.update(picture.pixels)
         try:
             return self._as_result(answer)
         except (TypeError, ValueError) as error:

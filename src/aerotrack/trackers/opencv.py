@@ -30,7 +30,7 @@ class OpenCvTracker(Tracker):
             )
 
     def _start(self, picture: Picture, box: Box) -> TargetTracker:
-        return ForeignLoop(picture, box, self._started_instance)
+        return ForeignLoop(self.name, picture, box, self._started_instance)
 
     def _started_instance(self, picture: Picture, box: Box) -> Any:
         instance = self._create()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from aerotrack.core.errors import InputError
 from aerotrack.core.settings import suggestion
 from aerotrack.trackers.catalogue import FILTERS, PEERS, TRACKERS
+from aerotrack.trackers.crashes import naming_crashes
 
 if TYPE_CHECKING:
     from aerotrack.trackers.base import Tracker
@@ -27,7 +28,8 @@ def create(name: str = DEFAULT, /, **settings: Any) -> "Tracker":
         One that ``aerotrack list`` shows, a correlation filter's with ``-lt`` after it, or ``module:Class`` for a
         class of your own. ``"auto"`` is ``"nanotrack-lt"`` if its weights are present, and otherwise ``"dartcf-lt"``.
     **settings
-        By the names that ``aerotrack list NAME`` shows. A class of your own gets them as keyword arguments.
+        By the names that ``aerotrack list NAME`` shows. A class of your own gets them as keyword arguments, with
+        text converted to the types that its signature gives.
 
     Returns
     -------
@@ -37,7 +39,8 @@ def create(name: str = DEFAULT, /, **settings: Any) -> "Tracker":
     Raises
     ------
     AerotrackError
-        If there is no such tracker or setting, a value is not allowed, or weights or packages are missing.
+        If there is no such tracker or setting, a value is not allowed, or weights or packages are missing. If a class
+        of your own raises, then or later, the message has the file and the line, and its error is the `__cause__`.
 
     Examples
     --------
@@ -45,13 +48,23 @@ def create(name: str = DEFAULT, /, **settings: Any) -> "Tracker":
     >>> first = tracker.init(frame, (412, 230, 48, 26))
     >>> result = tracker.update(next_frame, elapsed=1 / 30)
     """
-    from aerotrack.trackers.base import Tracker
-    from aerotrack.trackers.foreign import ForeignTracker
+    from aerotrack.trackers.foreign import ForeignTracker, users_subclass
 
     kind = tracker_class(str(name))
-    if isinstance(kind, type) and issubclass(kind, Tracker):
+    if not is_native(kind):
+        return ForeignTracker(name, kind, settings)
+    if "self" in settings:  # Python would take it for the tracker itself.
+        raise InputError("There is no setting 'self'.")
+    if kind.__module__.startswith("aerotrack."):
         return kind(**settings)
-    return ForeignTracker(name, kind, settings)
+    return users_subclass(name, kind, settings)
+
+
+def is_native(kind: Any) -> bool:
+    """Return whether what `tracker_class` gave is a subclass of `Tracker`."""
+    from aerotrack.trackers.base import Tracker
+
+    return isinstance(kind, type) and issubclass(kind, Tracker)
 
 
 def tracker_class(name: str) -> Any:
@@ -86,10 +99,11 @@ def tracker_class(name: str) -> Any:
     if location is None:
         hint = suggestion(name, [DEFAULT, *built_in, *plugins()])
         raise InputError(f"There is no tracker {name!r}. {hint} One of your own is named module:Class.")
-    try:
-        return resolve_name(location)
-    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
-        raise InputError(f"Cannot load the tracker {name}: {error}.") from error
+    with naming_crashes(name, "to load"):
+        kind = resolve_name(location)
+    if not callable(kind):
+        raise InputError(f"{name} is not a class. A tracker of your own is named module:Class.")
+    return kind
 
 
 def resolved(name: str) -> str:
