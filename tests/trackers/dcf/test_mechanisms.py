@@ -9,6 +9,7 @@ from footage import textured
 
 import aerotrack
 from aerotrack.core.boxes import Box, overlap
+from aerotrack.imaging.features.maps import HandCrafted
 from aerotrack.imaging.picture import Picture
 from aerotrack.numerics.peak import find_peak, response_map
 from aerotrack.trackers.catalogue import FILTERS
@@ -77,6 +78,72 @@ def test_each_way_of_scaling_follows_a_zoom(usable, name, zoom):
     motions = [cv2.getRotationMatrix2D((199.5, 149.5), 0, zoom**step) for step in range(22)]
     frames = [cv2.warpAffine(GROUND, motion, (400, 300), borderMode=cv2.BORDER_REFLECT) for motion in motions]
     assert run(usable(name), frames)[-1].box.w == pytest.approx(40 * zoom**21, rel=0.07)
+
+
+@pytest.fixture(scope="module")
+def zooming():
+    motions = [cv2.getRotationMatrix2D((199.5, 149.5), 0, 1.02**step) for step in range(9)]
+    return [cv2.warpAffine(GROUND, motion, (400, 300), borderMode=cv2.BORDER_REFLECT) for motion in motions]
+
+
+@pytest.mark.parametrize("name", ["asrcf", "bacf", "udt", "kcf"])
+@pytest.mark.parametrize("scaling", ["search", "climb", "filter", "fine", "kernel"])
+def test_any_way_of_scaling_can_be_chosen_and_penalised(usable, zooming, name, scaling):
+    assert run(usable(name), zooming, scaling=scaling)[-1].box.w == pytest.approx(40 * 1.02**8, rel=0.05)
+    assert run(name, zooming[:4], scaling=scaling, scale_penalty=0)[-1].box.w == pytest.approx(40)
+
+
+def test_asrcfs_scale_search_learns_at_the_scale_rate(usable, zooming):
+    fading = [cv2.addWeighted(frame, 1 - step / 8, OTHER, step / 8, 0) for step, frame in enumerate(zooming)]
+    slow, fast = ([result.box.w for result in run(usable("asrcf"), fading, scale_rate=rate)] for rate in (0, 1))
+    assert slow != fast
+
+
+@pytest.mark.parametrize(
+    ("name", "setting", "value", "switch", "switched"),
+    [
+        ("kcf", "scales", 5, "scaling", "search"),
+        ("bacf", "scale_rate", 0.1, "scaling", "filter"),
+        ("kcc", "scale_width", 1, "scaling", "fine"),
+        ("staple-ca", "cell", 2, "min_resolution", 64),
+        ("strcf-lt", "penalty_growth", 2, "max_penalty", 100),
+        ("dartcf-lt", "shut_threshold", 5, "update_gate", True),
+        ("ccot", "warm_up", 5, "interval", 3),
+    ],
+)
+def test_a_setting_that_a_default_switches_off_is_refused(usable, name, setting, value, switch, switched):
+    with pytest.raises(aerotrack.AerotrackError, match=f"{setting} does nothing while {switch} is"):
+        aerotrack.create(usable(name), **{setting: value})
+    assert getattr(aerotrack.create(name, **{setting: value, switch: switched}).settings, setting) == value
+
+
+def test_a_grid_may_cross_a_switch_with_what_it_switches_off():
+    assert aerotrack.create("dartcf", scaling="none", scales=5).settings.scales == 5
+    assert aerotrack.create("bacf-lt", scale_rate=0.1).settings.scale_rate == 0.1
+
+
+@pytest.mark.parametrize("name", ["ccot", "ccot-lt"])
+def test_ccot_has_no_projection_to_set(name):
+    with pytest.raises(aerotrack.AerotrackError, match="no setting 'projection_ridge'"):
+        aerotrack.create(name, projection_ridge=0.1)
+
+
+def test_csrdcf_confines_its_mask_to_the_box_in_the_first_frame_only():
+    image = pasted(GROUND, np.full((24, 90, 3), (0, 0, 255), np.uint8), 155, 138)
+    image[130:170, 180:220] = 0, 0, 255
+    reliability = ReliabilityMap(FilterRig("csrdcf").first.window)
+    first, later = (reliability.mask(Picture(image), BOX, rate=1) for _ in range(2))
+    assert later.sum() > first.sum()
+
+
+@pytest.mark.parametrize("gradients", [0, 18, 27, 31])
+def test_features_without_grey_have_none(gradients):
+    with_grey, without = (
+        HandCrafted(gradients, grey=grey).extract(Picture(GROUND), BOX.centre, (80, 80), (11, 11))[0]
+        for grey in (True, False)
+    )
+    assert with_grey.values.any(axis=(0, 1)).sum() == with_grey.used
+    assert without.values.any(axis=(0, 1)).sum() == without.used == with_grey.used - 1
 
 
 def test_samf_sees_colour_where_kcf_sees_none():

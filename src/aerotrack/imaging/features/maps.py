@@ -89,6 +89,8 @@ class HandCrafted:
             out[..., self.gradients : HOG_CHANNELS] = 0
         if used > HOG_CHANNELS:  # The colours have a vector to themselves, after FHOG's two.
             colour_cells(patch, out)
+            if not self.grey:
+                out[..., HOG_CHANNELS + NAMES] = 0
         elif used > self.gradients:  # They go straight after the gradients.
             cells = aligned_empty(rows, columns, COLOUR_CHANNELS)
             colour_cells(patch, cells)

@@ -8,6 +8,7 @@ from aerotrack.core.settings import extended
 from aerotrack.imaging.picture import Picture
 from aerotrack.trackers.base import Tracker
 from aerotrack.trackers.dcf.loop import DcfLoop
+from aerotrack.trackers.dcf.settings import SCALE_FILTER_VALUES
 from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.target_tracker import TargetTracker
 
@@ -15,7 +16,7 @@ from aerotrack.trackers.target_tracker import TargetTracker
 # So these settings would do nothing there,
 _UNUSED_IN_LONG_TERM = ("scaling", "scale_penalty", "momentum", "between_cells")
 # and these need values that suit a scale filter, even where the paper searches over a few scales.
-_LONG_TERM_SCALING = {"scales": 33, "scale_step": 1.03, "scale_rate": 0.025, "scale_width": 0.5}
+_LONG_TERM_SCALING = {"scaling": "fine", **SCALE_FILTER_VALUES}
 
 
 class DcfTracker(Tracker):
@@ -61,7 +62,7 @@ def long_term_variant(kind: type[DcfTracker]) -> type[Tracker]:
 
         name = f"{kind.name}-lt"
         settings_class = extended(kind.settings_class, LongTermSettings, **defaults)
-        settings_class.unused = _UNUSED_IN_LONG_TERM
+        settings_class.unused = (*kind.settings_class.unused, *_UNUSED_IN_LONG_TERM)
 
         def _local_tracker(self, picture: Picture, box: Box) -> DcfLocalTracker:
             return DcfLocalTracker(picture, box, self.settings, self.spec)

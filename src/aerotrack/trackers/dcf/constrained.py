@@ -26,6 +26,12 @@ class AdmmSettings(FilterSettings, frozen=True, kw_only=True):
         """Return η for each iteration."""
         return penalty_schedule(self.iterations, self.penalty, self.penalty_growth, self.max_penalty)
 
+    def switched_off(self) -> dict[str, str]:
+        switches = super().switched_off()
+        if self.max_penalty <= self.penalty:
+            switches["penalty_growth"] = "max_penalty"
+        return switches
+
 
 class ConstrainedFilter(CorrelationFilter):
     """A filter of the target's size in a much larger window, so that its shifts see real background.

@@ -104,6 +104,7 @@ class ScaleFilter:
     ) -> None:
         self._step = step
         self._learning_rate = settings.scale_rate
+        self._penalty = settings.scale_penalty
         self._between_levels = between_levels
         self._levels = np.arange(levels)
         self._whole_steps = 0  # From the middle level to the best, as last measured.
@@ -119,6 +120,7 @@ class ScaleFilter:
         """Return the factors by which the width and the height have grown."""
         self._transform.forward(self._pyramid.extract(picture, centre, size), self._spectrum)
         scores = response_map(self._solver.respond(self._spectrum))
+        scores[1:] *= self._penalty  # The first is the present size's.
         best = int(scores.argmax())
         self._whole_steps = best
         if 2 * best > len(scores):  # Negative shifts wrap round to the end.
@@ -143,6 +145,7 @@ class ScaleCorrelator:
 
     def __init__(self, picture: Picture, box: Box, settings: FilterSettings) -> None:
         self._step = settings.scale_step
+        self._penalty = settings.scale_penalty
         self._learning_rate = settings.scale_rate
         self._pyramid = ScalePyramid(box.size, settings.scales, (self._step, self._step), _CORRELATOR_PATCH_AREA)
         self._template = self._pyramid.extract(picture, box.centre, box.size).astype(np.float64)
@@ -157,7 +160,9 @@ class ScaleCorrelator:
         cross_kernel = self._kernel_spectrum(features[middle])
         own_kernel = self._kernel_spectrum(self._template[middle])
         response = np.fft.ifft(cross_kernel / (own_kernel + _CORRELATOR_REGULARISATION))
-        best = int(abs(response).argmax())
+        scores = abs(response)
+        scores[np.arange(len(scores)) != middle] *= self._penalty
+        best = int(scores.argmax())
 
         # A patch like a level that shows more round the target holds a smaller target.
         zoom = self._step ** (middle - best)

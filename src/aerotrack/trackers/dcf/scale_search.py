@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from aerotrack.trackers.dcf.correlation_filter import TrainingSample
-from aerotrack.trackers.dcf.settings import FilterSettings
+from aerotrack.trackers.dcf.settings import SEARCHES, FilterSettings
 
 
 class ScaleSearch:
@@ -14,7 +14,7 @@ class ScaleSearch:
     """
 
     def __init__(self, settings: FilterSettings, needed: bool) -> None:
-        searching = needed and settings.scaling in ("search", "climb")
+        searching = needed and settings.scaling in SEARCHES
         self._levels_each_way = settings.scales // 2 if searching else 0
         self._climbing = settings.scaling == "climb"
         self._step = settings.scale_step

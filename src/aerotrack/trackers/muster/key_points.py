@@ -21,9 +21,6 @@ _MIDDLE = (REGION_SIDE - 1) / 2  # Its centre, in OpenCV's coordinates.
 _FLOW_WINDOW = (11, 11)  # The patch that Lucas-Kanade flow follows.
 _ROUND_TRIP_ERROR = 1.5  # A point that flows forwards and then back must end nearer than this to its start.
 
-# Γ, in frames: the time constant with which a point that was seen once is forgotten.
-_FORGETTING_FRAMES = 10
-
 
 class SearchRegion(NamedTuple):
     """A grey square of the frame, in which key points are sought."""
@@ -74,7 +71,8 @@ class KeyPointStore:
     """Remembered key points. Over its capacity it drops those least retained.
 
     Retention follows the forgetting curve exp(−age / (Γ · strength)). A point's age is the number of updates since it
-    was last matched, and its strength the number in which it was seen.
+    was last matched, and its strength the number in which it was seen. Only the points' order by retention is used, so
+    the time constant Γ needs no value.
     """
 
     def __init__(self, capacity: int) -> None:
@@ -93,7 +91,7 @@ class KeyPointStore:
         added = len(new_positions)
         ages = np.pad(self._ages, (0, added))
         strengths = np.pad(self._strengths, (0, added), constant_values=1)
-        best_retained_first = np.argsort(ages / (_FORGETTING_FRAMES * strengths), kind="stable")
+        best_retained_first = np.argsort(ages / strengths, kind="stable")
         kept = best_retained_first[: self._capacity]
 
         self.descriptors = np.concatenate([self.descriptors, new_descriptors])[kept]

@@ -1,12 +1,12 @@
 """MUSTer (Hong et al., CVPR 2015): a kernel filter, overruled by a memory of key points."""
 
 import math
+from functools import partial
 from typing import Annotated
 
 from aerotrack.core.boxes import Box, overlap
 from aerotrack.core.results import Result, State
 from aerotrack.core.settings import about, with_defaults
-from aerotrack.imaging.features.maps import HandCrafted
 from aerotrack.imaging.picture import Picture
 from aerotrack.trackers.base import Tracker
 from aerotrack.trackers.dcf.confidence import PeakWeights
@@ -18,10 +18,12 @@ from aerotrack.trackers.muster.key_point_memory import KeyPointMemory, Recall, p
 from aerotrack.trackers.muster.key_points import REGION_SIDE
 from aerotrack.trackers.target_tracker import TargetTracker
 
+# The kernel has the width that suits the authors' features, FHOG and colour names. Grey is added to them here.
+_AUTHORS_CHANNELS = 31 + 10
+
 _SHORT_TERM = DcfSpec(
-    KernelFilter,
+    partial(KernelFilter, channels=_AUTHORS_CHANNELS),
     confidence=PeakWeights(bias=1.52, sharpness=0.50, fall=1.96),
-    features=[HandCrafted(grey=False)],
     region=proportional_region,
 )
 
@@ -98,7 +100,7 @@ class MusterLoop:
 
 
 class Muster(Tracker):
-    """The multi-store tracker. Its filter is KCF's, on FHOG and colour names, with DSST's scale filter."""
+    """The multi-store tracker. Its filter is KCF's, on FHOG, colour names and grey, with DSST's scale filter."""
 
     name = "muster"
     settings_class = with_defaults(

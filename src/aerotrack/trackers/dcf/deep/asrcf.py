@@ -6,7 +6,7 @@ import numpy as np
 
 from aerotrack.core.arrays import Floats, Pair, Shape
 from aerotrack.core.boxes import Box
-from aerotrack.core.settings import about, build_settings, extended
+from aerotrack.core.settings import about, extended
 from aerotrack.imaging.features.maps import HandCrafted
 from aerotrack.imaging.picture import Picture
 from aerotrack.numerics.fourier import Spectrum
@@ -18,7 +18,8 @@ from aerotrack.trackers.dcf.deep.base import BackboneMaps, BackboneSettings, Dee
 from aerotrack.trackers.dcf.handcrafted.bacf import Bacf, BacfFilter, BacfSettings
 from aerotrack.trackers.dcf.handcrafted.eco import centred_principal_axes
 from aerotrack.trackers.dcf.loop import DcfLoop
-from aerotrack.trackers.dcf.settings import FilterSettings
+from aerotrack.trackers.dcf.scale import ScaleEstimator, scale_estimator_for
+from aerotrack.trackers.dcf.settings import SEARCHES, FilterSettings
 from aerotrack.trackers.dcf.spec import DcfSpec
 from aerotrack.trackers.dcf.window import Sample
 
@@ -36,14 +37,20 @@ _EDGE_WEIGHT = 5.0
 # In frames. The filter for position learns only this often.
 _TRAINING_INTERVAL = 2
 
-# Where the filter for scale differs from `BacfSettings`.
-_SCALE_FILTER_SETTINGS = {"learning_rate": 0.0093, "min_resolution": 128}
+# In pixels: the least side of the window of the filter that tries the scales.
+_SEARCH_RESOLUTION = 128
 
 
 class AsrcfSettings(BacfSettings, frozen=True, kw_only=True):
     """BACF's settings, and how freely the spatial weight adapts. The setting `regularisation` is λ₁."""
 
     reference_weight: Annotated[float, about("λ₂, how near its reference the spatial weight stays", 1e-6, 1e9)] = 10.0
+
+    def switched_off(self) -> dict[str, str]:
+        switches = super().switched_off()
+        if self.scaling in SEARCHES:  # The filter that searches learns at this rate.
+            del switches["scale_rate"]
+        return switches
 
 
 class AsrcfFilter(BacfFilter):
@@ -117,8 +124,14 @@ class BacfScaleEstimator:
     """A second filter, BACF on FHOG alone, tries the scales, so that the backbone runs once a frame."""
 
     def __init__(self, picture: Picture, box: Box, settings: FilterSettings) -> None:
-        search = {"scaling": settings.scaling, "scales": settings.scales, "scale_step": settings.scale_step}
-        bacf_settings = build_settings(BacfSettings, search | _SCALE_FILTER_SETTINGS)
+        bacf_settings = BacfSettings(
+            min_resolution=_SEARCH_RESOLUTION,
+            scaling=settings.scaling,
+            scales=settings.scales,
+            scale_step=settings.scale_step,
+            scale_penalty=settings.scale_penalty,
+            learning_rate=settings.scale_rate,
+        )
         self._bacf = DcfLoop(picture, box, bacf_settings, Bacf.spec)
         self._detection: TrainingSample | None = None
 
@@ -130,6 +143,12 @@ class BacfScaleEstimator:
     def learn(self) -> None:
         if self._detection is not None:
             self._bacf.learn(self._detection)
+
+
+def _scale_estimator(picture: Picture, box: Box, settings: FilterSettings) -> ScaleEstimator | None:
+    if settings.scaling in SEARCHES:
+        return BacfScaleEstimator(picture, box, settings)
+    return scale_estimator_for(picture, box, settings)
 
 
 class Asrcf(DeepDcfTracker):
@@ -145,6 +164,7 @@ class Asrcf(DeepDcfTracker):
         scaling="climb",
         scales=5,
         scale_step=1.01,
+        scale_rate=0.0093,
     )
 
     def _make_spec(self, maps_at_strides: BackboneMaps) -> DcfSpec:
@@ -152,5 +172,5 @@ class Asrcf(DeepDcfTracker):
             AsrcfFilter,
             confidence=PeakWeights(bias=1.93, sharpness=0.86, fall=3.41),
             features=[HandCrafted(names=False, grey=False), maps_at_strides((4, 8))],
-            scale_estimator=BacfScaleEstimator,
+            scale_estimator=_scale_estimator,
         )

@@ -54,6 +54,7 @@ class ReliabilityMap:
     def __init__(self, window: SearchWindow) -> None:
         self._window = window
         self._histograms = _centre_weighted_histograms()
+        self._has_learnt = False
         self.box_mask = (coverage(window.grid, window.target_cells) > 0).astype(np.float32)
 
         pixels_per_cell = math.sqrt(_SEGMENTED_AREA / math.prod(window.grid))
@@ -65,6 +66,8 @@ class ReliabilityMap:
 
     def mask(self, picture: Picture, box: Box, rate: float) -> Floats:
         """Learn the colours in and round this box, at this rate, and return 1 for each cell that holds the target."""
+        is_first_frame = not self._has_learnt
+        self._has_learnt = True
         surroundings = _hsv_patch(picture, box, (2 * box.w, 2 * box.h), (_HISTOGRAM_SIDE, _HISTOGRAM_SIDE))
         self._histograms.learn(surroundings, rate)
 
@@ -75,7 +78,7 @@ class ReliabilityMap:
 
         posterior = self._posterior(patch)
         mask = (posterior > posterior.max() / 2).astype(np.float32)
-        if rate == 1:  # The first frame, in which the target is known to lie within its box.
+        if is_first_frame:  # Only then is the target known to lie within its box.
             mask *= self.box_mask
         if mask.sum() < _LEAST_MASK_SHARE * self.box_mask.sum():
             return self.box_mask

@@ -38,6 +38,12 @@ class DartcfSettings(AdmmSettings, frozen=True, kw_only=True):
     open_threshold: Annotated[float, about("θ_L: it resumes after 11 frames below this", 0, 1e6)] = 1.5
     learning_rate: Annotated[float, about("δ, the appearance model's rate", 0, 1)] = 0.0229
 
+    def switched_off(self) -> dict[str, str]:
+        switches = super().switched_off()
+        if not self.update_gate:
+            switches |= {"shut_threshold": "update_gate", "open_threshold": "update_gate"}
+        return switches
+
 
 class DartcfFilter(ConstrainedFilter):
     """BACF's filter with ARCF's regulariser, of weight γ, and STRCF's, of weight μ. It is Algorithm 1, from line 6.

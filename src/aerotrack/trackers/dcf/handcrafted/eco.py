@@ -42,6 +42,12 @@ class EcoSettings(FilterSettings, frozen=True, kw_only=True):
     edge_weight: Annotated[float, about("The spatial weight on the target's sides", 1e-4, 1)] = 0.01
     projection_ridge: Annotated[float, about("λ, the weight of the projection's norm", 0, 1)] = 1e-7
 
+    def switched_off(self) -> dict[str, str]:
+        switches = super().switched_off()
+        if self.interval == 1:
+            switches["warm_up"] = "interval"
+        return switches
+
 
 class EcoFilter(CorrelationFilter):
     """A continuous filter on feature maps of several resolutions, fitted to a weighted store of samples.

@@ -25,13 +25,14 @@ class KernelSettings(FilterSettings, frozen=True, kw_only=True):
 class KernelFilter(CorrelationFilter):
     """Kernel ridge regression on all cyclic shifts of a sample x: α̂ = ŷ / (k̂ˣˣ + λ).
 
-    The model is a running mean of x and of α̂. Its response to a sample z is k̂ˣᶻ · α̂.
+    The model is a running mean of x and of α̂. Its response to a sample z is k̂ˣᶻ · α̂. The Gaussian kernel
+    divides squared distances by the number of `channels`, which by default is that of the features.
     """
 
-    def __init__(self, settings: KernelSettings, sample: Sample) -> None:
+    def __init__(self, settings: KernelSettings, sample: Sample, channels: int | None = None) -> None:
         self._learning_rate = settings.learning_rate
         label = label_for(settings, sample.window)
-        channels = sample.maps[0].used
+        channels = channels or sample.maps[0].used
         self._solver = KernelSolver(sample.spectrum, channels, label, settings.kernel_width, settings.regularisation)
 
     def respond(self, sample: Sample) -> Response:
