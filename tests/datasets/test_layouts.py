@@ -1,8 +1,13 @@
 import csv
+import json
+from importlib.resources import files as files_of
 
+import cv2
 import numpy as np
 import pytest
+from got10k.datasets import NfS
 
+import aerotrack
 from aerotrack.core.errors import InputError
 from aerotrack.datasets.opening import open_dataset
 from aerotrack.evaluation.footage import open_footage
@@ -94,3 +99,99 @@ def test_unknown_folders_and_sequences_are_named(tmp_path):
         open_dataset(tmp_path)
     with pytest.raises(InputError, match="no sequence b"):
         open_dataset(lay_out(tmp_path, {"a/groundtruth.txt": TWO}), ["A", "b"])
+
+
+def lasot(root, *names, by_class=True):
+    for name in names:
+        folder = f"{name.rpartition('-')[0]}/{name}" if by_class else name
+        lay_out(root, {f"{folder}/groundtruth.txt": TWO, f"{folder}/out_of_view.txt": "0,0"})
+    return root
+
+
+def named(dataset):
+    return dataset.name, [sequence.name for sequence in dataset.sequences]
+
+
+@pytest.mark.parametrize("by_class", [True, False])
+@pytest.mark.parametrize(
+    ("place", "text"),
+    [
+        ("all/testing_set.txt", "cat-2\ndog-3"),
+        ("testing_set.txt", "\ufeffcat-2\r\ndog-3\r\n\r\n"),
+        ("all/Testing_Set.txt", "cat/cat-2 \ndog/Dog-3\n"),
+    ],
+)
+def test_lasot_is_the_sequences_in_its_list(tmp_path, caplog, place, text, by_class):
+    lasot(lay_out(tmp_path, {place: text}) / "all", "cat-1", "cat-2", "cat-20", "dog-3", by_class=by_class)
+    for folder in (tmp_path, tmp_path / "all"):
+        assert named(open_dataset(folder)) == ("LaSOT", ["cat-2", "dog-3"])
+    assert set(caplog.messages) == {"LaSOT is its test split, so 2 other sequences are left out."}
+
+
+def test_lasot_without_a_list_is_the_published_split(tmp_path):
+    splits = json.loads((files_of("got10k.datasets") / "lasot.json").read_text())
+    dataset = open_dataset(lasot(tmp_path, *splits["train"], *splits["test"], "atv-1"))
+    assert named(dataset) == ("LaSOT", sorted(splits["test"]))
+    assert dataset.left_out == ()
+
+
+def test_other_parts_of_lasot_do_not_pass_for_it(tmp_path, caplog):
+    assert open_dataset(lasot(tmp_path / "a", "cat-2")).name == "LaSOT-train"
+    assert open_dataset(lasot(tmp_path / "b", "atv-1", "atv-2")).name == "LaSOT-ext"
+    both = lasot(lay_out(tmp_path / "c", {"testing_set.txt": "cat-1\ncat-3"}), "cat-1", "cat-2")
+    assert named(open_dataset(both, ["cat-1"])) == ("LaSOT", ["cat-1"])
+    assert named(open_dataset(both, ["cat-1", "cat-2"])) == ("LaSOT-custom", ["cat-1", "cat-2"])
+    assert open_dataset(both).left_out == ("cat-3",)
+    assert "The folder lacks cat-3." in caplog.text
+
+
+def test_bench_and_score_keep_to_lasots_test_split(tmp_path, images):
+    root = lasot(lay_out(tmp_path / "all", {"testing_set.txt": "cat-2"}), "cat-1", "cat-2")
+    (root / "cat/cat-2/img").mkdir()
+    for number in (1, 2):
+        cv2.imwrite(root / f"cat/cat-2/img/{number}.jpg", images[0])
+    outcome = aerotrack.bench(root, trackers=["toy_trackers:Still"], output=tmp_path / "run", jobs=1)
+    assert (outcome.computed, outcome.failures) == (1, [])
+    (score,) = aerotrack.score(root, tmp_path / "run")
+    assert list(score.by_sequence) == ["cat-2"]
+
+
+def test_training_splits_are_named(tmp_path):
+    for split in ("train", "val", "test-dev"):
+        lay_out(tmp_path / f"visdrone/VisDrone2019-SOT-{split}", {"annotations/uav01_00_s.txt": TWO})
+    names = [open_dataset(folder).name for folder in sorted((tmp_path / "visdrone").iterdir())]
+    assert names == ["VisDrone", "VisDrone-train", "VisDrone-val"]
+    with pytest.raises(InputError, match="one of its splits: VisDrone2019-SOT-test-dev, "):
+        open_dataset(tmp_path / "visdrone")
+    lay_out(tmp_path / "got/train", {"list.txt": "GOT-10k_Train_1", "GOT-10k_Train_1/groundtruth.txt": TWO})
+    assert open_dataset(tmp_path / "got").name == "GOT-10k-train"
+
+
+def nfs(root, fps, rows, numbers):
+    return lay_out(root, {f"a/{fps}/a.txt": NFS_ROW * rows} | {f"a/{fps}/a/{number:05}.jpg": "" for number in numbers})
+
+
+@pytest.mark.parametrize(
+    ("fps", "rows", "images"), [(30, 9, 10), (30, 10, 9), (30, 72, 10), (30, 73, 9), (240, 9, 10), (240, 10, 9)]
+)
+def test_nfs_leaves_out_a_spare_image_or_box_as_got10k_does(tmp_path, fps, rows, images):
+    their_images, their_boxes = NfS(str(nfs(tmp_path, fps, rows, range(1, images + 1))), fps)[0]
+    (sequence,) = open_dataset(tmp_path).sequences
+    assert list(map(str, open_footage(sequence).files)) == their_images
+    assert sequence.truth.tolist() == their_boxes.tolist()
+
+
+@pytest.mark.parametrize(
+    ("rows", "numbers", "cause"), [(32, [1, 2, 4], "image 3 is missing"), (2, [1, 2, 3, 4], "4 images for 2 boxes")]
+)
+def test_nfs_names_any_other_mismatch(tmp_path, rows, numbers, cause):
+    with pytest.raises(InputError, match=cause):
+        open_footage(open_dataset(nfs(tmp_path, 30, rows, numbers)).sequences[0])
+
+
+def test_got10ks_own_results_are_scored_with_their_times(tmp_path, caplog):
+    lay_out(tmp_path / "val", {"list.txt": "a", "a/groundtruth.txt": TWO, "a/absence.label": "0\n0"})
+    lay_out(tmp_path / "theirs", {"a/a_001.txt": TWO, "a/a_002.txt": TWO, "a/a_time.txt": "1,1\n0.25,0.5\n"})
+    (score,) = aerotrack.score(tmp_path / "val", tmp_path / "theirs")
+    assert (score.precision, score.speed.fps) == (1, 4)
+    assert "Only the first is scored" in caplog.text

@@ -30,6 +30,8 @@ _VISDRONE_ATTRIBUTES = (
     "Scale variation",
     "Viewpoint change",
 )
+# The benchmark is the test split. The others have the same layout, in folders such as VisDrone2019-SOT-val.
+_VISDRONE_OTHER_SPLIT = re.compile(r"(?:^|[-_ ])(train|val)(?:$|[-_ ])", re.IGNORECASE)
 _DTB70_ATTRIBUTES = (
     "Scale variation",
     "Aspect ratio change",
@@ -86,7 +88,9 @@ def visdrone(root: Path) -> Dataset | None:
         )
         for name in sorted(names)
     ]
-    return Dataset("VisDrone", sequences, origin=1, attribute_names=_VISDRONE_ATTRIBUTES)
+    split = _VISDRONE_OTHER_SPLIT.search(root.name)
+    name = f"VisDrone-{split[1].lower()}" if split else "VisDrone"
+    return Dataset(name, sequences, origin=1, attribute_names=_VISDRONE_ATTRIBUTES)
 
 
 def dtb70(root: Path) -> Dataset | None:

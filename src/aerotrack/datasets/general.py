@@ -1,4 +1,4 @@
-"""The layouts of OTB, TC128, LaSOT, GOT-10k, VOT and NfS, and of a user's own clips.
+"""The layouts of OTB, TC128, GOT-10k, VOT and NfS, and of a user's own clips.
 
 Each layout's function gives None for a folder that is laid out otherwise.
 """
@@ -68,28 +68,15 @@ def tc128(root: Path) -> Dataset | None:
     return Dataset("TC128", sequences, origin=1)
 
 
-def lasot(root: Path) -> Dataset | None:
-    """Sequences by class or, as in the test-set download, all in one folder."""
-    parents = root, *subfolders(root)
-    folders = [path for parent in parents for path in entries(parent, r".+-\d+") if path.is_dir()]
-    if not any((folder / "out_of_view.txt").exists() for folder in folders):
-        return None
-    reader = partial(_read_boxes_with_absences, flag_files=("full_occlusion.txt", "out_of_view.txt"))
-    sequences = [
-        Sequence(folder.name, entry(folder, "groundtruth.txt"), Footage(folder / "img"), reader=reader)
-        for folder in folders
-    ]
-    return Dataset("LaSOT", sequences, origin=1)
-
-
 def got10k_or_vot(root: Path) -> Dataset | None:
     """One split of GOT-10k, or one year of VOT: both name their sequences in list.txt."""
     if not (root / "list.txt").is_file():
         return None
     folders = [root / name for name in read_text(root / "list.txt").split()]
     if any((folder / "absence.label").exists() or folder.name.startswith("GOT-10k") for folder in folders):
-        name = "GOT-10k"
-        reader = partial(_read_boxes_with_absences, flag_files=("absence.label",))
+        is_training = any(folder.name.startswith("GOT-10k_Train") for folder in folders) or root.name == "train"
+        name = "GOT-10k-train" if is_training else "GOT-10k"
+        reader = partial(read_boxes_with_absences, flag_files=("absence.label",))
     else:
         name = "VOT"
         reader = partial(read_boxes, corners=True)
@@ -100,7 +87,7 @@ def got10k_or_vot(root: Path) -> Dataset | None:
     return Dataset(name, sequences, origin=0)
 
 
-def _read_boxes_with_absences(path: Path, flag_files: tuple[str, ...]) -> Floats:
+def read_boxes_with_absences(path: Path, flag_files: tuple[str, ...]) -> Floats:
     """A box is NaN where one of these files beside it has a 1. The first is always kept, to start a tracker."""
     boxes = read_boxes(path).copy()
     for name in flag_files:
@@ -125,26 +112,38 @@ def nfs(root: Path) -> Dataset | None:
 
 
 def _nfs_sequence(folder: Path, fps: int) -> Sequence:
-    version = folder / str(fps)
-    images = version / folder.name
-    reader = partial(_read_nfs_boxes, images=images, thinned=fps == _NFS_THINNED_FPS)
-    return Sequence(folder.name, version / f"{folder.name}.txt", Footage(images, fps), reader=reader)
+    """Some have one image more than they have boxes, or one fewer. The spare one is left out, as got10k does."""
+    annotation = folder / str(fps) / f"{folder.name}.txt"
+    images = annotation.with_name(folder.name)
+    stems = [path.stem for path in entries(images, r".+\.jpg")]
+    numbers = [int(stem) for stem in stems if stem.isdecimal()]
+    image_count = len(stems)
+    thinned = fps == _NFS_THINNED_FPS
+    first = None
+    if numbers and annotation.is_file() and abs(len(_nfs_rows(annotation, image_count, thinned)) - image_count) == 1:
+        first = min(numbers)  # The images are then taken by their numbers, so that a gap among them is named.
+    reader = partial(_read_nfs_boxes, image_count=image_count, thinned=thinned)
+    return Sequence(folder.name, annotation, Footage(images, fps, first), reader=reader)
 
 
-def _read_nfs_boxes(path: Path, images: Path, thinned: bool) -> Floats:
-    lines = [line for line in read_text(path).splitlines() if line.strip()]
-    rows = [line.replace(",", " ").split()[1:5] for line in lines]
+def _read_nfs_boxes(path: Path, image_count: int, thinned: bool) -> Floats:
+    rows = [line.replace(",", " ").split()[1:5] for line in _nfs_rows(path, image_count, thinned)]
     try:
         corners = np.array(rows, float).reshape(len(rows), 4)
     except ValueError:
         raise InputError(f"{path} must hold a box's corners in columns 2 to 5 of every row.") from None
-    image_count = len(entries(images, r".+\.jpg"))
-    if thinned and _has_full_rate_rows(path, len(rows), image_count):
-        corners = corners[::_NFS_THINNING]
-        if image_count and len(corners) == image_count + 1:
-            corners = corners[:image_count]
+    if image_count and len(corners) == image_count + 1:
+        corners = corners[:image_count]
     top_left = corners[:, :2]
     return np.hstack([top_left, corners[:, 2:] - top_left])
+
+
+def _nfs_rows(path: Path, image_count: int, thinned: bool) -> list[str]:
+    """At the rate of the images."""
+    rows = [line for line in read_text(path).splitlines() if line.strip()]
+    if thinned and _has_full_rate_rows(path, len(rows), image_count):
+        return rows[::_NFS_THINNING]
+    return rows
 
 
 def _has_full_rate_rows(path: Path, row_count: int, image_count: int) -> bool:

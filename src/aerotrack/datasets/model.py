@@ -55,20 +55,24 @@ class Dataset:
     attribute_names: tuple[str, ...] = ()
     """In the order of the flags in an attribute file."""
     left_out: tuple[str, ...] = ()
-    """The names of sequences that were not selected."""
+    """The names of sequences that were not selected, or were not downloaded."""
+    outside: tuple[Sequence, ...] = ()
+    """Sequences in the same download that are no part of the benchmark, such as those for training."""
 
     def select(self, names: Iterable[str] | None) -> Self:
         """Keep only the sequences of these names, in any letter case. None keeps them all."""
         if names is None:
             return self
         wanted = {name.casefold(): name for name in names}
-        chosen = [sequence for sequence in self.sequences if sequence.name.casefold() in wanted]
+        from_outside = [sequence for sequence in self.outside if sequence.name.casefold() in wanted]
+        chosen = [sequence for sequence in self.sequences if sequence.name.casefold() in wanted] + from_outside
         unknown = wanted.keys() - {sequence.name.casefold() for sequence in chosen}
         if unknown or not chosen:
             unknown_names = ", ".join(wanted[key] for key in sorted(unknown))
             raise InputError(f"{self.name} has no sequence {unknown_names}.")
         others = tuple(sequence.name for sequence in self.sequences if sequence.name.casefold() not in wanted)
-        return replace(self, sequences=chosen, left_out=others)
+        name = f"{self.name}-custom" if from_outside else self.name  # Its scores must not pass for the benchmark's.
+        return replace(self, name=name, sequences=chosen, left_out=self.left_out + others, outside=())
 
     @cached_property
     def attributes(self) -> dict[str, list[int]]:

@@ -1,5 +1,6 @@
 """Recognising a data set from its folder."""
 
+import logging
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from aerotrack.core.errors import InputError
 from aerotrack.datasets import aerial, general
+from aerotrack.datasets.lasot import lasot
 from aerotrack.datasets.model import Dataset, Sequence, entries, subfolder_or_self, subfolders
 from aerotrack.datasets.uav123 import uav123
 from aerotrack.io.outputs import PathLike
@@ -21,7 +23,7 @@ _LAYOUTS = (
     aerial.visdrone,
     aerial.dtb70,
     general.otb,
-    general.lasot,
+    lasot,
     general.clips,
 )
 # Unpacking an archive often adds a folder or two, so this many levels are tried.
@@ -37,6 +39,8 @@ def open_dataset(
         dataset = _reannotated(dataset, Path(annotations))
     dataset = dataset.select(sequences)
     _check_annotated(dataset, folder)
+    if sequences is None:
+        _say_what_is_left_out(dataset)
     return dataset
 
 
@@ -47,6 +51,14 @@ def listing(items: Iterable[str], separator: str = ", ", most: int = 12) -> str:
     if len(items) > most:
         shown.append(f"and {len(items) - most} more")
     return separator.join(shown)
+
+
+def _say_what_is_left_out(dataset: Dataset) -> None:
+    warn = logging.getLogger("aerotrack").warning
+    if dataset.outside:
+        warn("%s is its test split, so %d other sequences are left out.", dataset.name, len(dataset.outside))
+    if dataset.left_out:
+        warn("This is only part of %s. The folder lacks %s.", dataset.name, listing(dataset.left_out))
 
 
 def _check_annotated(dataset: Dataset, folder: PathLike) -> None:
@@ -73,7 +85,7 @@ def _recognise(folder: Path) -> Dataset:
         if len(inner) != 1:
             break
         root = inner[0]
-    splits = [path.name for path in subfolders(root) if (path / "list.txt").exists()]
+    splits = [path.name for path in subfolders(root) if any(layout(path) for layout in _LAYOUTS)]
     hint = f"Name one of its splits: {', '.join(splits)}." if splits else "A clip is a folder with a groundtruth.txt."
     raise InputError(f"{folder} is not laid out as a data set that aerotrack knows. {hint}")
 
@@ -97,7 +109,8 @@ def _reannotated(dataset: Dataset, folder: Path) -> Dataset:
             attribute_file=attribute_files.get(key, sequence.attribute_file),
         )
 
-    return replace(dataset, sequences=[reannotated(sequence) for sequence in dataset.sequences])
+    sequences = [reannotated(sequence) for sequence in dataset.sequences]
+    return replace(dataset, sequences=sequences, outside=tuple(map(reannotated, dataset.outside)))
 
 
 def _files_by_sequence(folder: Path, ending: str) -> dict[str, Path]:

@@ -1,5 +1,6 @@
 """Reading one tracker's results: ours, or anyone's text or MATLAB files."""
 
+import logging
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -43,7 +44,6 @@ def start_folders(folder: Path) -> list[Path]:
 def read_results(folder: Path, dataset: Dataset) -> list[SequenceResult]:
     """One for each sequence. Missing and wrong-length ones are all named in one error."""
     files = _box_files(folder, dataset)
-    has_more_than_boxes = (folder / "times").is_dir() or (folder / "confidence").is_dir()
     results = []
     missing = []
     faults = []
@@ -54,16 +54,25 @@ def read_results(folder: Path, dataset: Dataset) -> list[SequenceResult]:
         elif len(paths) > 1:
             faults.append(f"{sequence.name} has several results: {', '.join(path.name for path in paths)}.")
         else:
-            further = ResultsFolder(folder).files(sequence.name) if has_more_than_boxes else None
             try:
-                results.append(_read_result(paths[0], sequence, further))
+                results.append(_read_result(paths[0], sequence, _files_beside(paths[0], folder, sequence.name)))
             except InputError as error:
                 faults.append(str(error))
     if missing:
         faults.insert(0, f"There are no results for {listing(missing)}.")
     if faults:
         raise InputError(f"Cannot score {folder} on {dataset.name}:\n  " + listing(faults, "\n  "))
+    if any(path.with_name(f"{name}_002.txt").exists() for name, paths in files.items() for path in paths[:1]):
+        logging.getLogger("aerotrack").warning("%s holds several repetitions. Only the first is scored.", folder)
     return results
+
+
+def _files_beside(boxes: Path, folder: Path, name: str) -> ResultFiles:
+    """Where a result's times and confidences are, if it has any."""
+    files = ResultsFolder(folder).files(name)
+    if boxes.parent == folder:
+        return files
+    return files._replace(seconds=boxes.with_name(f"{name}_time.txt"))  # GOT-10k's layout.
 
 
 def _box_files(folder: Path, dataset: Dataset) -> dict[str, list[Path]]:
@@ -88,7 +97,7 @@ def _sequence_of(path: Path, names: dict[str, str]) -> str:
     return names.get(stem, "")
 
 
-def _read_result(path: Path, sequence: Sequence, further: ResultFiles | None) -> SequenceResult:
+def _read_result(path: Path, sequence: Sequence, further: ResultFiles) -> SequenceResult:
     fps = None
     if path.suffix.lower() == ".mat":
         boxes, fps = _read_matlab(path)
@@ -99,9 +108,9 @@ def _read_result(path: Path, sequence: Sequence, further: ResultFiles | None) ->
         withheld = " Its ground truth seems to be withheld." if frames == 1 else ""
         raise InputError(f"{path.name} holds {len(boxes)} boxes, but {sequence.name} has {frames}.{withheld}")
     columns: dict[str, ArrayLike] = {"frame": np.arange(frames), "box": boxes}
-    if further and further.seconds.exists():
+    if further.seconds.exists():
         columns["latency"] = _for_each_frame(further.seconds, frames)[:, 0]
-    if further and further.confidence.exists():
+    if further.confidence.exists():
         values = _for_each_frame(further.confidence, frames)
         columns["confidence"] = values[:, 0]
         if values.shape[1] > 1:
