@@ -8,7 +8,7 @@ import pytest
 import aerotrack
 from aerotrack.core.errors import ModelError
 from aerotrack.networks.weights import download, store
-from aerotrack.networks.weights.catalogue import Model, ModelFile
+from aerotrack.networks.weights.catalogue import NANOTRACK, Model, ModelFile, model_named
 
 CONTENT = {"a.onnx": b"first" * 100_000, "b.onnx": b"second" * 1000}
 
@@ -62,6 +62,14 @@ def test_a_bad_reply_is_named_and_leaves_nothing(served, kind, cause):
     with pytest.raises(ModelError, match=f"b.onnx.*{cause}"):
         download.pull(model)
     assert list(store.cache_folder(model).iterdir()) == []
+
+
+def test_the_catalogue_says_where_each_model_is():
+    assert model_named("opencv-nano").address == NANOTRACK.address.replace("nanotrackv3", "nanotrackv2")
+    assert store.remedy(model_named("opencv-nano")) == "Run: aerotrack models pull nanotrack-v2"
+    in_folders = dict.fromkeys(["siamrpn", "siamrpn++", "siamrpn++-mobile"], "model.pth")
+    for name, file in (in_folders | {"dasiamrpn-otb": "SiamRPNOTB.model"}).items():
+        assert store.remedy(model_named(name)).startswith(f"Download {file} from https://drive.google.com/open?id=")
 
 
 def test_without_weights_auto_falls_back_and_says_how_to_do_better(command, video):

@@ -20,8 +20,8 @@ class Model(NamedTuple):
     name: str
     used_by: tuple[str, ...]
     """The trackers that use it by default."""
-    address: str | None
-    """The folder on the web that holds the files, where a pinned one is known."""
+    address: str
+    """The folder on the web that holds the files, at a pinned commit."""
     files: tuple[ModelFile, ...]
 
 
@@ -35,6 +35,8 @@ class Checkpoint(NamedTuple):
     """Of the network's first output: 1 for a response map, or else 2 class logits for each anchor."""
     template_pixels: int = 127
     """The side of the target's crop."""
+    file_in_folder: str | None = None
+    """Its name, where the link is to a folder."""
 
 
 IMPORTED_FILE = "weights.safetensors"
@@ -81,7 +83,7 @@ SAM2 = Model(
 NANOTRACK_V2 = Model(
     name="nanotrack-v2",
     used_by=("opencv-nano",),
-    address=None,
+    address=f"{_SIAM_TRACKERS}/NanoTrack/models/nanotrackv2",
     files=(
         ModelFile(
             name="nanotrack_backbone_sim.onnx",
@@ -138,6 +140,7 @@ VGG = _from_the_hub(
 MODELS = (NANOTRACK, SAM2, UDT, MOBILENET, RESNET, VGG, NANOTRACK_V2)
 
 _DRIVE = "https://drive.google.com/file/d/{}/view".format
+_DRIVE_FOLDER = "https://drive.google.com/open?id={}".format
 SIAMFC = Checkpoint(
     name="siamfc",
     used_by=("siamfc",),
@@ -154,7 +157,8 @@ SCSATT = Checkpoint(
 SIAMRPN = Checkpoint(
     name="siamrpn-alexnet",
     used_by=("siamrpn",),
-    link=_DRIVE("1t62x56Jl7baUzPTo0QrC4jJnwvPZm-2m"),
+    link=_DRIVE_FOLDER("1t62x56Jl7baUzPTo0QrC4jJnwvPZm-2m"),
+    file_in_folder="model.pth",
     channels=10,
 )
 DASIAMRPN_BIG = Checkpoint(
@@ -166,19 +170,22 @@ DASIAMRPN_BIG = Checkpoint(
 DASIAMRPN_OTB = Checkpoint(
     name="dasiamrpn-otb",
     used_by=("dasiamrpn-otb",),
-    link=_DRIVE("1BtIkp5pB6aqePQGlMb2_Z7bfPy6XEj6H"),
+    link=_DRIVE_FOLDER("1BtIkp5pB6aqePQGlMb2_Z7bfPy6XEj6H"),
+    file_in_folder="SiamRPNOTB.model",
     channels=10,
 )
 SIAMRPN_RESNET = Checkpoint(
     name="siamrpn++-resnet50",
     used_by=("siamrpn++",),
-    link=_DRIVE("1Q4-1563iPwV6wSf_lBHDj5CPFiGSlEPG"),
+    link=_DRIVE_FOLDER("1Q4-1563iPwV6wSf_lBHDj5CPFiGSlEPG"),
+    file_in_folder="model.pth",
     channels=10,
 )
 SIAMRPN_MOBILE = Checkpoint(
     name="siamrpn++-mobilenetv2",
     used_by=("siamrpn++-mobile",),
-    link=_DRIVE("1JB94pZTvB1ZByU-qSJn4ZAIfjLWE5EBJ"),
+    link=_DRIVE_FOLDER("1JB94pZTvB1ZByU-qSJn4ZAIfjLWE5EBJ"),
+    file_in_folder="model.pth",
     channels=10,
 )
 SIAMBAN = Checkpoint(

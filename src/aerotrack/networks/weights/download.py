@@ -20,7 +20,7 @@ def pull(model: Model | Checkpoint, progress: Callable[[int, int], None] = lambd
 
     `progress` is given the bytes done and the bytes in all.
     """
-    if isinstance(model, Checkpoint) or model.address is None:
+    if isinstance(model, Checkpoint):
         raise ModelError(f"{model.name} cannot be downloaded by this command. {remedy(model)}")
     folder = cache_folder(model)
     wanted = [file for file in model.files if fault_in(folder / file.name, file)]

@@ -55,10 +55,9 @@ def verified_folder(model: Model) -> Path:
 def remedy(model: Model | Checkpoint) -> str:
     """Tell a user how to install the model."""
     if isinstance(model, Checkpoint):
-        return f"Download them from {model.link} and run: aerotrack models add {model.name} FILE"
-    if model.address:
-        return f"Run: aerotrack models pull {model.name}"
-    return f"Run: aerotrack models add {model.name} FOLDER"
+        wanted = model.file_in_folder or "them"
+        return f"Download {wanted} from {model.link} and run: aerotrack models add {model.name} FILE"
+    return f"Run: aerotrack models pull {model.name}"
 
 
 def fault_in(path: Path, file: ModelFile) -> str | None:
