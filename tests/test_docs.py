@@ -104,6 +104,27 @@ def run_line(line, free_port):
                 os.killpg(process.pid, signal.SIGKILL)
 
 
+@pytest.mark.parametrize("leaves", [False, True])
+def test_the_gimbal_recipe_runs_on_a_file(tmp_path, leaves):
+    writer = VideoWriter(tmp_path / "flight.mp4", 30)
+    for number in range(8):
+        image = cv2.rectangle(textured(640, 360) // 4, (145 + 2 * number, 80, 30, 20), (0, 0, 255), cv2.FILLED)
+        writer.write(image * (not leaves or number < 3), number / 30)
+    writer.close()
+    section = (ROOT / "docs/recipes.md").read_text("utf-8").partition("## Drive a gimbal")[2]
+    (_, line), (_, code) = FENCE.findall(section)[:2]
+    stand_in = "class gimbal:\n    set_rates = staticmethod(lambda yaw, pitch: print(yaw, pitch))\n"
+    (tmp_path / "steer.py").write_text(stand_in + code)
+    line = re.sub(r"rtsp://\S+", "flight.mp4", line)
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(line, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    rates = np.loadtxt(done.stdout.splitlines())
+    assert len(rates) == 8
+    assert rates[0] == pytest.approx([2 * -23.1, 2 * 12.5], abs=1)
+    assert rates[-1] == pytest.approx([0, 0] if leaves else [2 * -21.3, 2 * 12.6], abs=1)
+
+
 def test_the_generated_pages_are_current():
     assert (ROOT / "docs/commands.md").read_text("utf-8") == generated_docs.commands_page()
     assert generated_docs.tracker_tables() in (ROOT / "docs/trackers.md").read_text("utf-8")

@@ -1,5 +1,8 @@
 """Each adapter, inside the real package."""
 
+import re
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -40,27 +43,53 @@ def test_got10k_runs_it(files, scene, expected):
     np.testing.assert_allclose(boxes, expected)
 
 
-def test_the_vot_toolkit_runs_it(files, scene, expected, elsewhere, tmp_path):
-    """This also runs an installed wheel, outside the checkout, on OpenCV 4."""
-    (tmp_path / "trackers.ini").write_text(
-        "[ours]\nprotocol = python\ncommand = aerotrack.adapters.vot:Tracker\narg_tracker = dartcf\ntimeout = 200\n"
-    )
-    (tmp_path / "groundtruth.txt").write_text("".join(f"{scene.box(number)}\n" for number in range(10)))
-    (tmp_path / "sequence").write_text("channels.color=%08d.png\nfps=30\nformat=default\n")
-    code = """
-        import json
-        from vot.dataset import load_sequence
-        from vot.tracker import ObjectStatus, Registry
-        sequence = load_sequence(".")
-        with Registry(["trackers.ini"])["ours"].runtime() as runtime:
+VOT_ENTRY = re.search(r"```ini\n(.*?)```", (Path(__file__).parents[2] / "docs/python.md").read_text("utf-8"), re.S)[1]
+VOT_RUN = """
+    import json
+    from vot.dataset import load_sequence
+    from vot.tracker import ObjectStatus, Registry, TrackerException
+    sequence = load_sequence(".")
+    try:
+        with Registry(["trackers.ini"])["aerotrack"].runtime() as runtime:
             found = [runtime.initialize(sequence.frame(0), ObjectStatus(sequence.groundtruth(0), {}))[0]]
             found += [runtime.update(sequence.frame(number))[0] for number in range(1, 10)]
+    except TrackerException as error:
+        print(json.dumps(str(error)))
+    else:
         found = [each[0] if isinstance(each, list) else each for each in found]
         print(json.dumps([[*map(float, (r.x, r.y, r.width, r.height)), more["confidence"]] for r, more in found]))
-    """
-    rows = np.array(elsewhere(code, cwd=tmp_path))
+"""
+
+
+@pytest.fixture
+def vot(files, elsewhere, tmp_path):
+    """Runs the manual's entry in the toolkit. That also runs an installed wheel, outside the checkout, on OpenCV 4."""
+
+    def run(region, tracker, *lines):
+        entry = VOT_ENTRY.replace("nanotrack-lt", tracker)
+        (tmp_path / "trackers.ini").write_text("\n".join([entry, "timeout = 200", *lines]))
+        (tmp_path / "groundtruth.txt").write_text(f"{region}\n" * 10)
+        (tmp_path / "sequence").write_text("channels.color=%08d.png\nfps=30\nformat=default\n")
+        return elsewhere(VOT_RUN, cwd=tmp_path)
+
+    return run
+
+
+def test_the_vot_toolkit_runs_it(vot, scene, expected):
+    rows = np.array(vot(scene.box(0), "dartcf"))
     np.testing.assert_allclose(rows[:, :4], expected, atol=1.5)  # OpenCV 4 resamples a little differently.
     assert rows[:, 4].min() > 0.5
+
+
+@pytest.mark.parametrize("region", ["m100,50,40,20,0,800", "100,60,120,50,140,60,120,70"], ids=["mask", "polygon"])
+def test_the_vot_entry_starts_on_any_region_and_types_its_settings(vot, region):
+    rows = np.array(vot(region, "toy_trackers:Padded", "arg_padWidth = 6"))
+    np.testing.assert_allclose(rows[0, :4], [100, 50, 40, 20], atol=1)
+    np.testing.assert_allclose(rows[-1, :4] - rows[0, :4], [0, 0, 6, 0])
+
+
+def test_the_vot_toolkit_shows_where_a_tracker_crashed(vot):
+    assert re.search(r"toy_trackers.py, line \d+: ZeroDivisionError", vot("9,9,30,30", "toy_trackers:Raises"))
 
 
 def test_supervision_annotates_it(video, scene):
