@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 from got10k.datasets import NfS
+from got10k.experiments import ExperimentGOT10k
 
 import aerotrack
 from aerotrack.core.errors import InputError
@@ -195,3 +196,28 @@ def test_got10ks_own_results_are_scored_with_their_times(tmp_path, caplog):
     (score,) = aerotrack.score(tmp_path / "val", tmp_path / "theirs")
     assert (score.precision, score.speed.fps) == (1, 4)
     assert "Only the first is scored" in caplog.text
+
+
+def test_got10k_reports_on_a_run(tmp_path, images):
+    files = {"list.txt": "a", "a/groundtruth.txt": TWO, "a/meta_info.ini": "[METAINFO]\nresolution: (640, 360)"}
+    labels = {"a/absence.label": "0\n0", "a/cover.label": "8\n8", "a/cut_by_image.label": "0\n0"}
+    split = lay_out(tmp_path / "val", files | labels)
+    for number in (1, 2):
+        cv2.imwrite(split / f"a/{number}.jpg", images[0])
+    run = tmp_path / "run"
+    outcomes = [aerotrack.bench(split, trackers=["toy_trackers:Still"], output=run, jobs=1) for _ in range(2)]
+    assert [outcome.reused for outcome in outcomes] == [0, 1]
+    experiment = ExperimentGOT10k(str(tmp_path), "val", str(run), str(tmp_path / "reports"))
+    experiment.plot_curves = lambda *_: None
+    overall = experiment.report(["toy_trackers_Still"])["toy_trackers_Still"]["overall"]
+    assert overall["ao"] == pytest.approx(1)
+    assert overall["speed_fps"] > 0
+    assert aerotrack.score(split, run)[0].precision == 1
+
+
+def test_a_run_is_scored_whatever_it_called_its_data_set(tmp_path):
+    split = lay_out(tmp_path / "VisDrone2019-SOT-val", {"annotations/uav01_00_s.txt": TWO})
+    stored = {"path": str(split.resolve()), "annotations": None, "sequences": ["uav01_00_s"]}
+    manifest = json.dumps({"format": 1, "benchmarks": {"VisDrone": stored}})
+    run = lay_out(tmp_path / "run", {"run.json": manifest, "VisDrone/kcf/uav01_00_s.txt": TWO})
+    assert aerotrack.score(split, run)[0].precision == 1

@@ -29,24 +29,13 @@ def batch(
     overwrite: Overwrite = False,
 ) -> None:
     """Track many videos, on all cores or on a cluster."""
-    from aerotrack.pipeline import batches
-    from aerotrack.trackers.registry import create
+    from aerotrack.pipeline.batches import Method, run_batch
+    from aerotrack.pipeline.execution import executor_for
 
     name = announced(tracker)
-    settings = parse_assignments(assignments)
-    create(name, **settings)  # Refuses a setting that would pass for one of batch's own arguments.
+    method = Method(name, parse_assignments(assignments), both_ways)
     with progress_bar("Tracking") as advance:
-        outcome = batches.batch(
-            manifest,
-            output,
-            name,
-            both_ways=both_ways,
-            jobs=jobs,
-            scheduler=scheduler,
-            overwrite=overwrite,
-            progress=advance,
-            **settings,
-        )
+        outcome = run_batch(manifest, output, method, executor_for(jobs, scheduler), overwrite, advance)
     for source, cause in outcome.failures.items():
         say(f"Failed: {source}: {cause}", style="red")
     counts = f"{len(outcome.computed)} tracked, {len(outcome.reused)} reused, {len(outcome.failures)} failed"

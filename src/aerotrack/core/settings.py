@@ -1,7 +1,9 @@
 """Trackers' settings: frozen, typed and range-checked, whether they come as values or as text."""
 
+import logging
 from collections.abc import Collection, Iterator, Mapping
 from difflib import get_close_matches
+from functools import cache
 from typing import Any, ClassVar, TypeVar, cast, get_args
 
 import msgspec
@@ -67,7 +69,7 @@ def build_settings(kind: type[S], values: Mapping[str, Any]) -> S:
         except (ValueError, msgspec.ValidationError):
             raise InputError(f"The setting {name} must be {_allowed(fields[name])}, not {value!r}.") from None
     settings = kind(**(kind.implied_by(checked) | checked))
-    _refuse_idle(settings, checked)
+    _tell_of_idle(settings, checked)
     return settings
 
 
@@ -100,13 +102,18 @@ def _offered(kind: type[Settings]) -> list[msgspec.structs.FieldInfo]:
     return [field for field in msgspec.structs.fields(kind) if field.name not in kind.unused]
 
 
-def _refuse_idle(settings: Settings, given: Collection[str]) -> None:
-    """Refuse a change that a default switches off. Someone who sets the switch too, as in a grid, knows of it."""
+def _tell_of_idle(settings: Settings, given: Collection[str]) -> None:
+    """Tell the user of a change that a default switches off. Someone who sets the switch too, as in a grid, knows of it."""
     defaults = defaults_of(type(settings))
     for name, switch in settings.switched_off().items():
         if getattr(settings, name) != defaults[name] and switch not in given:
             reason = f"{switch} is {str(getattr(settings, switch)).lower()}"
-            raise InputError(f"The setting {name} does nothing while {reason}. Change that too, or leave {name} out.")
+            _warn_once(f"The setting {name} does nothing while {reason}.")
+
+
+@cache
+def _warn_once(message: str) -> None:
+    logging.getLogger("aerotrack").warning("%s", message)
 
 
 def _allowed(annotation: Any) -> str:

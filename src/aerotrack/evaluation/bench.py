@@ -179,7 +179,7 @@ def _keep(run: Path, job: Job, attempt: Attempt, answer: Finished | str, outcome
 
 
 def _folder(run: Path, benchmark: str, attempt: Attempt) -> ResultsFolder:
-    return ResultsFolder(run / benchmark / attempt.contender.folder(attempt.start))
+    return ResultsFolder(run / benchmark / attempt.contender.folder(attempt.start), for_got10k=benchmark == "GOT-10k")
 
 
 def _cost(job: Job) -> int:

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from aerotrack.core.errors import InputError
+from aerotrack.core.settings import with_known_names
 from aerotrack.io.text import read_text
 
 MAX_VARIANTS = 1000
@@ -36,7 +37,7 @@ def read_experiment(path: Path) -> list[Variant]:
     for name, table in tables.items():
         settings = {}
         if isinstance(table, dict):
-            settings = {key.lower(): value for key, value in table.items()}
+            settings = with_known_names(table, ["tracker"])
         tracker = settings.pop("tracker", None)
         if not isinstance(tracker, str):
             raise InputError(f'{path}: {name} must be a table such as ["{name}"], with tracker = "NAME" in it.')

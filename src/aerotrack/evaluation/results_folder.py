@@ -23,9 +23,10 @@ class ResultFiles(NamedTuple):
 
 
 class ResultsFolder:
-    """Results are named after their sequences."""
+    """Results are named after their sequences. `for_got10k` adds copies where its GOT-10k experiment looks."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, for_got10k: bool = False) -> None:
+        self._for_got10k = for_got10k
         self._path = path
         self._receipts = ReceiptFolder(path / "receipts")
 
@@ -41,6 +42,8 @@ class ResultsFolder:
         _write_rows(files.boxes, tracks["box"], "%.3f")
         _write_rows(files.seconds, tracks["latency"], "%.6f")
         _write_rows(files.confidence, np.column_stack([tracks["confidence"], lost]), "%.5g")
+        for copy, original in self._copies(name).items():
+            write_atomically(copy, original.read_text("utf-8"))
         self._receipts.write(name, Receipt(tracker, data, self._files_digest(name), dependencies=dependencies))
 
     def is_current(self, name: str, tracker: str, data: str) -> bool:
@@ -57,8 +60,17 @@ class ResultsFolder:
         """One, or none for results from elsewhere."""
         return self._receipts.read(name)
 
+    def _copies(self, name: str) -> dict[Path, Path]:
+        """Each with its original."""
+        if not self._for_got10k:
+            return {}
+        files = self.files(name)
+        folder = self._path / name
+        return {folder / f"{name}_001.txt": files.boxes, folder / f"{name}_time.txt": files.seconds}
+
     def _files_digest(self, name: str) -> str:
-        return digest(path.read_bytes() if path.exists() else None for path in self.files(name))
+        paths = *self.files(name), *self._copies(name)
+        return digest(path.read_bytes() if path.exists() else None for path in paths)
 
 
 def check_one_configuration(folders: list[Path], names: list[str], expected: str | None = None) -> None:

@@ -13,6 +13,7 @@ from aerotrack.core.errors import InputError
 from aerotrack.datasets.model import Dataset, subfolders
 from aerotrack.datasets.opening import open_dataset
 from aerotrack.evaluation.long_term import FrameOutcomes, LongTermMeasures, judge, long_term
+from aerotrack.evaluation.manifest import read_manifest
 from aerotrack.evaluation.protocols import PROTOCOLS, Curves, mean_curves
 from aerotrack.evaluation.result_files import SequenceResult, read_results, start_folders
 from aerotrack.evaluation.results_folder import check_one_configuration
@@ -195,7 +196,7 @@ def score(
     >>> print(score.auc, score.precision)
     """
     opened = open_dataset(dataset, sequences, annotations)
-    folders = [found for folder in results for found in _results_in(Path(folder), opened)]
+    folders = [found for folder in results for found in _results_in(Path(folder), opened, Path(dataset))]
     return [
         score_folders(name, opened, start_folders(folder), protocol)
         for name, folder in zip(folder_names(folders), folders, strict=True)
@@ -244,7 +245,13 @@ def interval_of_the_mean(values: Floats, lowest: float, highest: float) -> Pair 
     return float(max(values.mean() - reach, lowest)), float(min(values.mean() + reach, highest))
 
 
-def _results_in(folder: Path, dataset: Dataset) -> list[Path]:
-    """Return the folder itself or, for a run, those of its trackers on this data set."""
-    in_a_run = subfolders(folder / file_name(dataset.name)) if (folder / "run.json").exists() else []
-    return in_a_run or [folder]
+def _results_in(folder: Path, dataset: Dataset, location: Path) -> list[Path]:
+    """Return the folder itself or, for a run, those of its trackers on this data set, by its name or its location."""
+    if not (folder / "run.json").exists():
+        return [folder]
+    benchmarks = read_manifest(folder).benchmarks
+    same_place = [name for name, benchmark in benchmarks.items() if Path(benchmark.path) == location.resolve()]
+    for name in dataset.name, *same_place:
+        if trackers := subfolders(folder / file_name(name)):
+            return trackers
+    return [folder]

@@ -22,7 +22,7 @@ from aerotrack.io.sources.opening import open_recording
 from aerotrack.io.tables.columns import Columns
 from aerotrack.io.tables.table import Table
 from aerotrack.pipeline.batch_folder import BatchFolder
-from aerotrack.pipeline.execution import Crash, executor_for
+from aerotrack.pipeline.execution import Crash, Executor, executor_for
 from aerotrack.pipeline.plans import plan
 from aerotrack.pipeline.provenance import configuration_digest, dependencies_of, watching
 from aerotrack.pipeline.tracking import carry_out
@@ -48,7 +48,7 @@ class Outcome:
     failures: dict[Path, str] = field(default_factory=dict)
 
 
-class _Method(NamedTuple):
+class Method(NamedTuple):
     """How every source of a batch is tracked."""
 
     tracker: str
@@ -56,6 +56,7 @@ class _Method(NamedTuple):
     both_ways: bool
 
     def digest(self) -> str:
+        """Return the digest of all that it stands for. A bad name or setting is refused here."""
         tracker = create(self.tracker, **self.settings)
         return digest([configuration_digest(self.tracker, tracker), self.both_ways])
 
@@ -64,7 +65,7 @@ class _Job(NamedTuple):
     source: Path
     track: Path
     marks: list[Mark]
-    method: _Method
+    method: Method
     receipt: Receipt
     """As far as it is known beforehand."""
 
@@ -127,18 +128,29 @@ def batch(
     --------
     >>> outcome = aerotrack.batch("manifest.csv", "tracks", jobs=2)
     """
-    executor = executor_for(jobs, scheduler)
-    method = _Method(resolved(tracker), settings, both_ways)
+    method = Method(resolved(tracker), settings, both_ways)
+    return run_batch(Path(manifest), Path(output), method, executor_for(jobs, scheduler), overwrite, progress)
+
+
+def run_batch(
+    manifest: Path,
+    output: Path,
+    method: Method,
+    executor: Executor,
+    overwrite: bool,
+    progress: Callable[[int, int], None],
+) -> Outcome:
+    """Do as `batch` does. Here the tracker's settings cannot clash with the other arguments' names."""
     method_digest = method.digest()
-    rows_by_source = read_manifest(Path(manifest))
+    rows_by_source = read_manifest(manifest)
     outcome = Outcome()
-    with locked_folder(Path(output)):
-        folder = BatchFolder(Path(output), rows_by_source)
+    with locked_folder(output):
+        folder = BatchFolder(output, rows_by_source)
         work = []
         for source, rows in rows_by_source.items():
             try:
                 job = _job_for(source, rows, method, method_digest, folder)
-                if job.track.resolve() == Path(manifest).resolve():
+                if job.track.resolve() == manifest.resolve():
                     raise OutputError(f"Its track would replace the manifest {manifest}. Choose another folder.")
                 if folder.is_current(job.track, job.receipt, overwrite):
                     outcome.reused.append(job.track)
@@ -168,7 +180,7 @@ def read_manifest(path: Path) -> dict[Path, Columns]:
     return {source: columns.select(np.array(its_rows)) for source, its_rows in rows.items()}
 
 
-def _job_for(source: Path, rows: Columns, method: _Method, method_digest: str, folder: BatchFolder) -> _Job:
+def _job_for(source: Path, rows: Columns, method: Method, method_digest: str, folder: BatchFolder) -> _Job:
     recording = open_recording(source)
     marks = marks_in(rows, recording)
     data = data_digest(marks, 0, recording.files)

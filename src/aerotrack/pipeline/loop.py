@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from aerotrack.core.classes import ClassNumbers
-from aerotrack.core.errors import InputError
+from aerotrack.core.errors import AerotrackError
 from aerotrack.core.frames import Frame
 from aerotrack.core.steps import Step
 from aerotrack.imaging.picture import Picture
@@ -22,7 +22,8 @@ def run(frames: Iterable[Frame], tracker: MultiTracker) -> Iterator[Step]:
             dropped = max(frame.number - previous.number - 1, 0)
         try:
             targets = tracker.update(frame, Picture(frame.image, elapsed, frame.pose))
-        except InputError as error:
-            raise InputError(f"Frame {frame.number}: {error}") from None
+        except AerotrackError as error:
+            error.args = (f"Frame {frame.number}: {error}",)
+            raise
         previous = frame
         yield Step(frame, targets, dropped, classes=classes)

@@ -9,6 +9,7 @@ from footage import textured
 
 import aerotrack
 from aerotrack.core.boxes import Box, overlap
+from aerotrack.core.settings import _warn_once
 from aerotrack.imaging.features.maps import HandCrafted
 from aerotrack.imaging.picture import Picture
 from aerotrack.numerics.peak import find_peak, response_map
@@ -111,21 +112,17 @@ def test_asrcfs_scale_search_learns_at_the_scale_rate(usable, zooming):
         ("ccot", "warm_up", 5, "interval", 3),
     ],
 )
-def test_a_setting_that_a_default_switches_off_is_refused(usable, name, setting, value, switch, switched):
-    with pytest.raises(aerotrack.AerotrackError, match=f"{setting} does nothing while {switch} is"):
-        aerotrack.create(usable(name), **{setting: value})
-    assert getattr(aerotrack.create(name, **{setting: value, switch: switched}).settings, setting) == value
+def test_a_setting_that_a_default_switches_off_is_named(usable, caplog, name, setting, value, switch, switched):
+    _warn_once.cache_clear()
+    assert getattr(aerotrack.create(usable(name), **{setting: value, switch: switched}).settings, setting) == value
+    assert "does nothing" not in caplog.text
+    aerotrack.create(name, **{setting: value})
+    assert f"{setting} does nothing while {switch} is" in caplog.text
 
 
 def test_a_grid_may_cross_a_switch_with_what_it_switches_off():
     assert aerotrack.create("dartcf", scaling="none", scales=5).settings.scales == 5
     assert aerotrack.create("bacf-lt", scale_rate=0.1).settings.scale_rate == 0.1
-
-
-@pytest.mark.parametrize("name", ["ccot", "ccot-lt"])
-def test_ccot_has_no_projection_to_set(name):
-    with pytest.raises(aerotrack.AerotrackError, match="no setting 'projection_ridge'"):
-        aerotrack.create(name, projection_ridge=0.1)
 
 
 def test_csrdcf_confines_its_mask_to_the_box_in_the_first_frame_only():

@@ -29,7 +29,6 @@ class Ccot(DeepDcfTracker):
         first_iterations=100,
         forgetting=10.0,
     )
-    settings_class.unused = ("projection_ridge",)
 
     def _make_spec(self, maps_at_strides: BackboneMaps) -> DcfSpec:
         return DcfSpec(
