@@ -5,11 +5,19 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-START, END, LENGTH = 3.0, 5.0, 9.0
+from aerotrack.io.sources.opening import open_source
+
+# Seconds.
+START = 3.0
+END = 5.0
+LENGTH = 9.0
+
 ABSENT = np.full(4, np.nan)
 
 
 class Shot(NamedTuple):
+    """A frame and its true box, which is `ABSENT` where the target cannot be seen."""
+
     time: float
     image: np.ndarray
     box: np.ndarray
@@ -36,10 +44,11 @@ def leaving(shots):
     """A half-size view follows the target, swings away until it is gone, and swings back."""
     height, width = (side // 2 for side in shots[0].image.shape[:2])
     centre = np.zeros(2)
+    way = 1 if shots[0].box[0] < width else -1
     for shot in shots:
-        centre = shot.box[:2] + shot.box[2:] / 2 if np.isfinite(shot.box).all() else centre
+        if np.isfinite(shot.box).all():
+            centre = shot.box[:2] + shot.box[2:] / 2
         away = np.interp(shot.time, [START - 0.5, START + 0.5, END - 0.5, END + 0.5], [0, 1, 1, 0])
-        way = 1 if shots[0].box[0] < width else -1
         corner = centre + np.array([way * away * 0.8 * width - width / 2, -height / 2])
         left, top = np.clip(corner, 0, (width, height)).astype(int)
         box = shot.box - (left, top, 0, 0)
@@ -53,15 +62,21 @@ def dropped(shots):
 
 
 def shake(shots):
+    """Each frame is thrown by up to 40 pixels."""
     random = np.random.default_rng(0)
     for shot in shots:
-        x, y = random.uniform(-40, 40, 2) * _struck(shot)
-        size, placement = shot.image.shape[1::-1], np.array([[1, 0, x], [0, 1, y]])
+        x, y = random.uniform(-40, 40, 2)  # Drawn for every frame, so a frame's throw depends only on its number.
+        if not _struck(shot):
+            yield shot
+            continue
+        size = shot.image.shape[1::-1]
+        placement = np.array([[1, 0, x], [0, 1, y]])
         image = cv2.warpAffine(shot.image, placement, size, borderMode=cv2.BORDER_REPLICATE)
         yield Shot(shot.time, image, shot.box + np.array([x, y, 0, 0]))
 
 
 def black(shots):
+    """The picture goes black."""
     return (Shot(shot.time, np.zeros_like(shot.image), ABSENT) if _struck(shot) else shot for shot in shots)
 
 
@@ -71,7 +86,8 @@ def cut(shots):
         if _struck(shot):
             third = shot.image.shape[1] // 3
             strip = shot.image[:, -third:] if shot.box[0] < 1.5 * third else shot.image[:, :third]
-            shot = Shot(shot.time, cv2.resize(strip[-len(strip) // 3 :, ::-1], shot.image.shape[1::-1]), ABSENT)
+            mirrored_corner = strip[-len(strip) // 3 :, ::-1]
+            shot = Shot(shot.time, cv2.resize(mirrored_corner, shot.image.shape[1::-1]), ABSENT)
         yield shot
 
 
@@ -80,9 +96,8 @@ EDITS = {edit.__name__: edit for edit in (occluder, leaving, dropped, shake, bla
 
 def edited(folder, edit):
     """The first seconds of the clip in this folder, with the named edit."""
-    from aerotrack.io.sources.opening import open_source
-
-    shots, boxes = [], np.loadtxt(folder / "groundtruth.txt", delimiter=",")
+    shots = []
+    boxes = np.loadtxt(folder / "groundtruth.txt", delimiter=",")
     for frame, box in zip(open_source(folder / "video.mp4"), boxes, strict=True):
         if frame.time >= LENGTH:
             break

@@ -34,10 +34,12 @@ def idft(spectrum):
 def fhog(patch, floor):
     """`floor` gives the term added to each block's energy, from the cells' energies."""
     pixels = patch.astype(float)
-    rows, columns = (len(patch) - 2) // 4, (patch.shape[1] - 2) // 4
+    rows = (len(patch) - 2) // 4
+    columns = (patch.shape[1] - 2) // 4
     histogram = np.zeros((rows, columns, 18))
     for y, x in np.ndindex(4 * rows, 4 * columns):
-        dx, dy = pixels[y + 1, x + 2] - pixels[y + 1, x], pixels[y + 2, x + 1] - pixels[y, x + 1]
+        dx = pixels[y + 1, x + 2] - pixels[y + 1, x]
+        dy = pixels[y + 2, x + 1] - pixels[y, x + 1]
         colour = np.argmax(dx**2 + dy**2)
         direction = int(np.floor(np.degrees(np.arctan2(dy[colour], dx[colour])) / 20 + 0.5 - 1e-9)) % 18
         down = np.maximum(1 - abs((y + 0.5) / 4 - 0.5 - np.arange(rows)), 0)
@@ -48,7 +50,8 @@ def fhog(patch, floor):
     padded = np.pad(energy, 1, mode="edge")
     out = np.zeros((rows, columns, 32))
     for y, x, corner in np.ndindex(rows, columns, 4):
-        top, left = y + corner // 2, x + corner % 2
+        top = y + corner // 2
+        left = x + corner % 2
         norm = np.sqrt(padded[top : top + 2, left : left + 2].sum() + floor(energy))
         signed = np.minimum(histogram[y, x] / norm, 0.2)
         out[y, x, :18] += signed / 2
@@ -72,7 +75,8 @@ def rlcm(grey, pedestal=0.0):
     cells = np.sort(sliding_window_view(np.pad(grey, 13, "symmetric"), (9, 9)).reshape(len(grey) + 18, -1, 81), axis=2)
     measures = []
     for inner, outer in (2, 4), (5, 9), (9, 16):
-        centre, means = cells[9:-9, 9:-9, -inner:].mean(axis=2) + pedestal, cells[..., -outer:].mean(axis=2) + pedestal
+        centre = cells[9:-9, 9:-9, -inner:].mean(axis=2) + pedestal
+        means = cells[..., -outer:].mean(axis=2) + pedestal
         around = [
             means[y : y + len(grey), x : x + grey.shape[1]] for y in (0, 9, 18) for x in (0, 9, 18) if (y, x) != (9, 9)
         ]

@@ -1,3 +1,5 @@
+"""Runs the studio, and talks to it as its page does."""
+
 import json
 import subprocess
 import sys
@@ -15,21 +17,25 @@ class Studio:
         assert self.address, self.process.stderr.read()
 
     def fetch(self, path, data=None):
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(self.address + path, data) as reply:
+        without_proxies = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with without_proxies.open(self.address + path, data) as reply:
             return reply.read()
 
     def state(self):
         return json.loads(self.fetch("state"))
 
     def send(self, verb, **details):
-        return json.loads(self.fetch("command", json.dumps({"verb": verb, **details}).encode()))
+        command = json.dumps({"verb": verb, **details})
+        return json.loads(self.fetch("command", command.encode()))
 
     def picture(self, frame, selected=1):
+        """What the server says of a frame, and its JPEG."""
         data = self.fetch(f"picture/{selected}/{frame}")
         end = 4 + int.from_bytes(data[:4])
         return json.loads(data[4:end]), data[end:]
 
     def settled(self):
+        """The state, once tracking has stopped."""
         while (state := self.state())["running"]:
             time.sleep(0.05)
         return state
@@ -39,5 +45,6 @@ class Studio:
         return self.fetch("download")
 
     def kill(self):
+        """End the command, and return what it wrote to standard error."""
         self.process.kill()
         return self.process.communicate()[1]
