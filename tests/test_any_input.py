@@ -12,7 +12,6 @@ import cv2
 import msgspec
 import numpy as np
 import pytest
-from aerotrack.io.exports.csv_file import SavedTrack
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -22,10 +21,11 @@ from aerotrack.cli.options import parse_assignments, parse_numbers
 from aerotrack.detectors.detection_files import DetectionFile
 from aerotrack.evaluation.experiments import read_experiment
 from aerotrack.io.mark_files import read_marks
+from aerotrack.io.saved_tracks import read_tracks
 from aerotrack.io.sources.moments import parse_moment
 from aerotrack.io.tables.boxes import read_boxes
 from aerotrack.mot.settings import ScanSettings
-from aerotrack.pipeline.batches import _read_manifest
+from aerotrack.pipeline.batches import read_manifest
 from aerotrack.trackers.catalogue import HAND_CRAFTED
 from aerotrack.trackers.registry import tracker_class
 
@@ -40,10 +40,10 @@ FORMATS = {
     "track": (
         "frame,time,id,label,x,y,w,h,confidence,state\n0,0.0,1,a,1,2,3,4,0.5,lost\n1,0.1,1,a,1,2,3,4,1,tracking\n",
         lambda path: [
-            (*t.result.box, t.result.confidence, s.time) for s in SavedTrack(path).steps((9, 9)) for t in s.targets
+            (*t.result.box, t.result.confidence, s.time) for s in read_tracks(path).steps(None) for t in s.targets
         ],
     ),
-    "manifest": ("source,x,y,w,h\na.mp4,1,2,3,4\nb.mp4,5,6,7,8\n", lambda path: [len(_read_manifest(path))]),
+    "manifest": ("source,x,y,w,h\na.mp4,1,2,3,4\nb.mp4,5,6,7,8\n", lambda path: [len(read_manifest(path))]),
     "detections": ("1,-1,1,2,3,4,0.5,-1,-1,-1\n2,-1,5,6,7,8,0.9,-1,-1,-1\n", lambda path: DetectionFile(path).all[:2]),
     "boxes": ("1,2,3,4\n5.5,6,7,8\n", lambda path: [read_boxes(path).shape]),
     "experiment": ('[a]\ntracker = "dartcf"\niterations = [1, 2]\n', lambda path: [len(read_experiment(path))]),

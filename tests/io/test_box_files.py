@@ -1,5 +1,3 @@
-import contextlib
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -73,5 +71,13 @@ def test_any_numbers_come_back_exactly(read, rows, separator):
 
 @given(st.text('0123456789,,,.;\t \n\n\r"-eNax\0#'))
 def test_any_text_gives_boxes_or_a_clear_error(read, text):
-    with contextlib.suppress(InputError):
-        assert read(text).shape[1] == 4
+    """Whatever follows two good rows, they are read as they stand, or the file is named."""
+    try:
+        boxes = read("10,20,30,40\n50,60,70,80\n" + text)
+    except InputError as error:
+        message = str(error)
+    else:
+        assert boxes[:2].tolist() == [[10, 20, 30, 40], [50, 60, 70, 80]]
+        return
+    assert "boxes.txt" in message
+    assert text.strip(", \t\r\n")

@@ -103,7 +103,7 @@ def _offered(kind: type[Settings]) -> list[msgspec.structs.FieldInfo]:
 
 
 def _tell_of_idle(settings: Settings, given: Collection[str]) -> None:
-    """Tell the user of a change that a default switches off. Someone who sets the switch too, as in a grid, knows of it."""
+    """Name a change that a default switches off. Someone who sets the switch too, as in a grid, knows of it."""
     defaults = defaults_of(type(settings))
     for name, switch in settings.switched_off().items():
         if getattr(settings, name) != defaults[name] and switch not in given:

@@ -3,6 +3,7 @@
 import csv
 import logging
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -197,7 +198,10 @@ def _number_or_infinity(cell: str, punctuation: Punctuation) -> float:
 def _as_text(cell: str, name: str) -> str:
     """Without the apostrophe that kept a spreadsheet from running it."""
     text = re.sub(r"^'(?=\s*[=+@-])", "", cell.strip())
-    return text if name == "source" else text.replace("\N{NO-BREAK SPACE}", " ")
+    if name == "source":  # A file's name must stay as it is.
+        return text
+    # Two spellings that look the same must not become two classes.
+    return unicodedata.normalize("NFC", text.replace("\N{NO-BREAK SPACE}", " "))
 
 
 def _quoted(cells: list[str]) -> str:
