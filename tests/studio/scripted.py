@@ -4,7 +4,7 @@ import sys
 import time
 from pathlib import Path
 
-from aerotrack import AerotrackError, Result, State
+from aerotrack import Result, State
 
 # A box wider than this, in pixels, is that of the target which goes wrong.
 WIDE = 50
@@ -12,6 +12,8 @@ CUE_FRAME = 18
 
 
 class Steady:
+    """Never goes wrong."""
+
     def __init__(self, shift=0):
         self.shift = float(shift)
 
@@ -44,20 +46,26 @@ class Falters(Steady):
 
 
 class Halts(Falters):
-    """Stops the run at an exact frame, which a click on Stop cannot."""
+    """Stops the run at an exact frame, which a click on Stop cannot, by an answer that is refused."""
 
-    def go_wrong(self):
-        if not Path("go").exists():
-            raise AerotrackError("It was told to halt.")
+    def result(self):
+        is_on_cue = self.box.w > WIDE and self.count == CUE_FRAME
+        if is_on_cue and not Path("go").exists():
+            return "halt"
+        return super().result()
 
 
 class Waits(Steady):
+    """Keeps the run going until the test makes the file "go"."""
+
     def go_wrong(self):
         while not Path("go").exists():
             time.sleep(0.02)
 
 
 class Crashes(Steady):
+    """Has a bug."""
+
     def result(self):
         return Result(self.box, 1.0, State.TRACKING, {"mood": "not a number, which does no harm"})
 
@@ -66,5 +74,7 @@ class Crashes(Steady):
 
 
 class Exits(Steady):
+    """Tries to end the program, as research code may."""
+
     def go_wrong(self):
         sys.exit("gone")

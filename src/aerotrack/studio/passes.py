@@ -30,7 +30,7 @@ class Pass:
         """Return the result and its response map. However the tracker fails, that is an `AerotrackError`."""
         try:
             found = _explained(self._tracked(frame))
-        except (Exception, SystemExit) as error:  # A user's own tracker may do anything.
+        except Exception as error:
             raise AerotrackError(f"Target {self._target} failed in frame {frame.number}: {reported(error)}") from error
         self._last_time = frame.time
         self.frames_done += 1
