@@ -8,7 +8,6 @@ import pytest
 from footage import encode, number_of
 
 from aerotrack.core.errors import InputError
-from aerotrack.io.sources import video
 from aerotrack.io.sources.moments import parse_moment
 from aerotrack.io.sources.opening import open_source
 
@@ -63,7 +62,7 @@ def test_a_time_finds_the_first_frame_at_or_after_it(filmed):
 
 
 def test_backwards_holds_a_few_frames_at_a_time(filmed, monkeypatch):
-    monkeypatch.setattr(video, "_BACKWARDS_BYTES", 7 * 2 * 131 * 48 + 99)
+    monkeypatch.setattr("aerotrack.io.sources.video.file._BACKWARDS_BYTES", 7 * 2 * 131 * 48 + 99)
     source, times = filmed
     assert_are(open_source(source.files[0]).backwards(3, 70), range(70, 2, -1), times)
 

@@ -1,7 +1,7 @@
 """A video file as a recording: any frame by its number, forwards or backwards.
 
 Most frames are stored as changes to others, so decoding must start at a key frame. This module chooses which one.
-`video_index` knows where they are, `video_decoder` decodes from one, and `video_opener` opens the file for both.
+`index` knows where they are, `decoder` decodes from one, and `opener` opens the file for both.
 """
 
 from array import array
@@ -16,9 +16,9 @@ from aerotrack.core.errors import InputError
 from aerotrack.core.frames import Frame
 from aerotrack.io.sources.decoding import pixel_count, upright_image
 from aerotrack.io.sources.source import DEFAULT_FPS, SAME_TIME
-from aerotrack.io.sources.video_decoder import Decoded, VideoDecoder, thread_count
-from aerotrack.io.sources.video_index import PacketIndex, read_index
-from aerotrack.io.sources.video_opener import VideoOpener
+from aerotrack.io.sources.video.decoder import Decoded, VideoDecoder, thread_count
+from aerotrack.io.sources.video.index import PacketIndex, read_index
+from aerotrack.io.sources.video.opener import VideoOpener
 
 # Reading backwards decodes a batch of frames forwards, and then yields it in reverse. A batch takes about this memory,
 _BACKWARDS_BYTES = 128 * 2**20

@@ -11,8 +11,8 @@ from av.video.stream import VideoStream
 
 from aerotrack.core.errors import InputError
 from aerotrack.io.sources.decoding import is_large, use_threads
-from aerotrack.io.sources.video_index import PacketIndex
-from aerotrack.io.sources.video_opener import VideoOpener
+from aerotrack.io.sources.video.index import PacketIndex
+from aerotrack.io.sources.video.opener import VideoOpener
 
 # Each decoding thread holds frames in memory, so most video gets this many threads,
 _USUAL_THREADS = 2

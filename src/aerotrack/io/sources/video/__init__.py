@@ -1,0 +1,5 @@
+"""Video files."""
+
+from aerotrack.io.sources.video.file import VideoFile
+
+__all__ = ["VideoFile"]
