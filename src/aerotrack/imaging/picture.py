@@ -13,7 +13,7 @@ from aerotrack.core.arrays import Image, Pair, Shape
 from aerotrack.core.boxes import Box
 from aerotrack.core.errors import InputError
 from aerotrack.core.similarity import Similarity
-from aerotrack.imaging.levels import middle_range, stretched
+from aerotrack.imaging.levels import in_whole_levels, middle_range, stretched
 from aerotrack.imaging.resampling import placement, resampled
 
 MAX_SIDE = 16384  # In pixels. A larger frame is refused.
@@ -44,7 +44,8 @@ class Picture:
     Parameters
     ----------
     frame : Image
-        Grey, BGR or BGRA, of uint8 or uint16. It is read in place where its layout allows.
+        Grey, BGR or BGRA, of integers or floats. One of uint8 or uint16 is read in place where its layout allows, and
+        any other is brought into 16 bits.
     elapsed : float, optional
         Seconds since the previous frame. Without it, a usual frame rate is assumed.
     pose : Similarity, optional
@@ -62,11 +63,11 @@ class Picture:
         self.elapsed = _checked_elapsed(elapsed)
         """Seconds since the previous frame."""
         self.pixels = _checked_frame(frame)
-        """The frame at its own depth. A grey one has two axes."""
+        """The frame, in uint8 or uint16. A grey one has two axes."""
         self.size: tuple[int, int] = frame.shape[1], frame.shape[0]
         """The width and the height, in pixels."""
-        self._channels = 1 if frame.ndim == 2 else frame.shape[2]
-        self._levels = (0.0, 65535.0) if frame.dtype == np.uint16 else None
+        self._channels = 1 if self.pixels.ndim == 2 else self.pixels.shape[2]
+        self._levels = (0.0, 65535.0) if self.pixels.dtype == np.uint16 else None
         """The 16-bit values that become 0 and 255 in a patch."""
         self.claimed: list[Box] = []
         """Objects that other trackers hold in this frame."""
@@ -209,14 +210,15 @@ def _checked_frame(frame: Image) -> Image:
     if not isinstance(frame, np.ndarray):
         hint = " (a failed read gives None)" if frame is None else ""
         raise InputError(f"A frame must be a NumPy array, not {type(frame).__name__}{hint}.")
-    if frame.dtype not in (np.uint8, np.uint16):
-        raise InputError(f"A frame must hold uint8 or uint16 values, not {frame.dtype}.")
+    if frame.dtype.kind not in "uif":
+        raise InputError(f"A frame must hold integers or floats, not {frame.dtype}.")
     if frame.ndim < 2 or frame.shape[2:] not in ((), (1,), (3,), (4,)) or frame.size == 0:
         raise InputError(f"A frame must be a grey, BGR or BGRA image, not an array of shape {frame.shape}.")
     if max(frame.shape[:2]) > MAX_SIDE:
         raise InputError(f"The frame is {frame.shape[1]}x{frame.shape[0]}; the limit is {MAX_SIDE} a side.")
     if frame.shape[2:] == (1,):
         frame = frame[..., 0]
+    frame = in_whole_levels(frame)
     # Packed rows are read in place, but any other layout would be copied again for every patch.
     packed_rows = frame[0].flags.c_contiguous and frame.strides[0] >= frame[0].nbytes
     return frame if packed_rows else np.ascontiguousarray(frame)
