@@ -32,7 +32,7 @@ CloseUp = Annotated[Path | None, typer.Option(help="A steady H.264 close-up that
 Fov = Annotated[
     str | None, typer.Option(metavar="H[,V]", help="The field of view in degrees, for angles in JSON Lines.")
 ]
-Fps = Annotated[float | None, typer.Option(help="The rate of a folder of frames; 30 if not given.")]
+Fps = Annotated[float | None, typer.Option(help="The rate of images (30 if not given), or of a raw stream.")]
 
 
 def parse_exports(output: Path | None, name: str | None, more: list[str] | None, live: bool = False) -> list["Export"]:

@@ -6,10 +6,10 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
-from aerotrack.core.arrays import Pair
 from aerotrack.core.boxes import Box
 from aerotrack.core.errors import InputError
 from aerotrack.core.marks import Mark
+from aerotrack.io.sources.display import Display, Size
 from aerotrack.io.sources.source import Recording
 from aerotrack.io.tables.boxes import LARGEST_COORDINATE
 
@@ -20,7 +20,7 @@ _log = logging.getLogger("aerotrack")
 
 
 def read_cvat_marks(text: str, path: Path, source: Recording | None) -> list[Mark]:
-    """Boxes that were drawn on a larger or smaller copy of the source are scaled to it."""
+    """Boxes are carried from the frames that CVAT showed to the source's, even if it had a larger or smaller copy."""
     root = _parsed(text, path)
     if root.find("track/box") is None:
         raise InputError(f'{path} holds no track of boxes. Export it from CVAT as "CVAT for video 1.1".')
@@ -31,9 +31,9 @@ def read_cvat_marks(text: str, path: Path, source: Recording | None) -> list[Mar
     if others := sum(1 for track in tracks if track.find("box") is None):
         _log.warning("%s: %d tracks are not of boxes, and are not followed.", path, others)
     try:
-        zoom = _zoom_to(source, root, path)
+        display = _from_cvat_to(source.display, root, path) if source else None
         return [
-            Mark(int(box.attrib["frame"]), int(track.attrib["id"]), _upright_box(box, zoom), track.get("label", ""))
+            Mark(int(box.attrib["frame"]), int(track.attrib["id"]), _box(box, display), track.get("label", ""))
             for track in tracks
             for box in track.iterfind("box")
             if box.get("keyframe", "1") == "1"
@@ -53,24 +53,31 @@ def _parsed(text: str, path: Path) -> ElementTree.Element:
         raise InputError(f"{path} is not valid XML: {error}.") from error
 
 
-def _zoom_to(source: Recording | None, root: ElementTree.Element, path: Path) -> Pair:
-    """From CVAT's pixels to the source's, across and down."""
+def _from_cvat_to(source: Display, root: ElementTree.Element, path: Path) -> Display:
+    """CVAT shows a video's stored pixels: it neither mirrors them nor makes them square."""
     original = root.find("meta//original_size")
-    if source is None or original is None:
-        return 1.0, 1.0
+    if original is None:
+        return source
     drawn_on = int(original.findtext("width", "")), int(original.findtext("height", ""))
-    size = next(iter(source)).size
-    across = size[0] / drawn_on[0]
-    down = size[1] / drawn_on[1]
-    sizes = "{} was drawn on frames of {}x{}, and the source's are {}x{}".format(path, *drawn_on, *size)
-    if not math.isclose(across, down, rel_tol=_SAME_SHAPE):
+    if drawn_on == source.stored_size:
+        return source
+    sizes = "{} was drawn on frames of {}x{}, and the source's are {}x{}".format(path, *drawn_on, *source.shown_size)
+    if _have_one_shape(drawn_on, source.stored_size):
+        display = source._replace(stored_size=drawn_on)
+    elif _have_one_shape(drawn_on, source.shown_size):  # A copy that was made as a player shows it.
+        display = Display(drawn_on, source.shown_size)
+    else:
         raise InputError(f"{sizes}, of another shape. Is it the right source?")
-    if size != drawn_on:
+    if drawn_on != source.shown_size:
         _log.warning("%s. Its boxes are scaled.", sizes)
-    return across, down
+    return display
 
 
-def _upright_box(element: ElementTree.Element, zoom: Pair) -> Box | None:
+def _have_one_shape(one: Size, other: Size) -> bool:
+    return math.isclose(other[0] / one[0], other[1] / one[1], rel_tol=_SAME_SHAPE)
+
+
+def _box(element: ElementTree.Element, display: Display | None) -> Box | None:
     """The box round a rotated one. None where the target is outside."""
     if element.get("outside") == "1":
         return None
@@ -82,5 +89,5 @@ def _upright_box(element: ElementTree.Element, zoom: Pair) -> Box | None:
     sine = abs(math.sin(turn))
     width = (right - left) * cosine + (bottom - top) * sine
     height = (right - left) * sine + (bottom - top) * cosine
-    centre = (left + right) / 2 * zoom[0], (top + bottom) / 2 * zoom[1]
-    return Box.around(centre, (width * zoom[0], height * zoom[1]))
+    box = Box.around(((left + right) / 2, (top + bottom) / 2), (width, height))
+    return display.shown_box(box) if display else box

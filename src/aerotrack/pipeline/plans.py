@@ -31,10 +31,11 @@ class Plan:
 
     @property
     def length(self) -> int | None:
-        """The number of steps, where it is known beforehand."""
-        if self.source.length is None or self.start.is_time or (self.end and self.end.is_time):
+        """The number of steps that a progress bar can expect, where that is known beforehand."""
+        expected = self.source.expected_length
+        if expected is None or self.start.is_time or (self.end and self.end.is_time):
             return None
-        stop = min(self.source.length, self.end.value + 1) if self.end else self.source.length
+        stop = min(expected, self.end.value + 1) if self.end else expected
         return int(stop - self.start.value)
 
 

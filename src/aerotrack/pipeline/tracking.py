@@ -48,7 +48,7 @@ def track(
     Parameters
     ----------
     source : path, str or int
-        A video file, a folder of images, a stream's address, or a camera's number.
+        A video file, a folder of images, a TIFF of many pages, a stream's address, or a camera's number.
     box : (x, y, w, h) or a list of them, optional
         Each target's top-left corner, width and height, in pixels from 0. Ids count from 1.
     tracker : str
@@ -70,7 +70,8 @@ def track(
     independent : bool
         Start a new tracker at every box, and let targets overlap.
     fps : float, optional
-        The rate of frames that have no times of their own, as in a folder. Without it, 30.
+        The rate of frames that have no times of their own: a folder, a TIFF's pages, or a raw stream such as ``.h264``.
+        Without it, images are taken at 30, and a raw stream at the rate that it states, or at 25.
     timeout : float
         Seconds for which a stream may be quiet before it is opened again.
     give_up : float

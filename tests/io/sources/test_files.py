@@ -5,7 +5,7 @@ from itertools import islice
 import av
 import numpy as np
 import pytest
-from footage import encode, number_of
+from footage import X264, X265, encode, number_of
 
 from aerotrack.core.errors import InputError
 from aerotrack.io.sources.moments import parse_moment
@@ -13,8 +13,6 @@ from aerotrack.io.sources.opening import open_source
 
 STEADY = list(range(0, 4000, 40))
 UNEVEN = np.cumsum([0, *np.random.default_rng(0).choice([20, 40, 130], 99)]).tolist()
-X264 = {"x264-params": "keyint=12:min-keyint=12:scenecut=0:bframes=3:b-adapt=0:open-gop=1"}
-X265 = {"x265-params": "keyint=12:log-level=none:pools=none"}
 KINDS = {
     "open-gop.mp4": (STEADY, X264),
     "variable-rate.mp4": (UNEVEN, X264),
@@ -22,9 +20,11 @@ KINDS = {
     "late-start.ts": ([stamp + 5000 for stamp in STEADY], X264),
     "raw.h264": (STEADY, {}),
     "b-frames.avi": (STEADY, {"codec": "mpeg4", "bf": "2", "g": "12"}),
+    "h264-b-frames.avi": (STEADY, X264),
+    "b-frames.mpg": (STEADY, {"codec": "mpeg2video", "bf": "2", "g": "12"}),
     "h264.avi": (STEADY, {"g": "12", "bf": "0"}),
     "motion-jpeg.avi": (STEADY, {"codec": "mjpeg", "pixels": "yuvj420p"}),
-    "ten-bit-hevc.mp4": (STEADY, {"codec": "libx265", "pixels": "yuv420p10le", **X265}),
+    "ten-bit-hevc.mp4": (STEADY, {"pixels": "yuv420p10le", **X265}),
     "odd-width.mkv": (STEADY, {"pixels": "yuv444p", "width": 131}),
     "thumbnail-sound-data.mp4": (STEADY, {"extras": True, **X264}),
 }
@@ -86,15 +86,6 @@ def test_sixteen_bit_video_keeps_its_values(tmp_path):
         container.mux([*stream.encode(av.VideoFrame.from_ndarray(image, format="gray16le")), *stream.encode(None)])
     [frame] = open_source(tmp_path / "thermal.mkv")
     assert np.array_equal(frame.image, image)
-
-
-@pytest.mark.parametrize("first", [0, 5])
-def test_damage_in_the_middle_is_named(video, tmp_path, first):
-    data = bytearray(video.read_bytes())
-    data[len(data) * 3 // 4 : len(data) * 3 // 4 + 3000] = bytes(3000)
-    (tmp_path / "hurt.mp4").write_bytes(data)
-    with pytest.raises(InputError, match=r"hurt.mp4 is damaged.* at frame"):
-        list(open_source(tmp_path / "hurt.mp4").forwards(first))
 
 
 @pytest.mark.parametrize(

@@ -6,20 +6,25 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
-from contextlib import ExitStack
-from itertools import islice
+from contextlib import ExitStack, contextmanager
+from itertools import chain, islice, repeat
 
+import av
+import cv2
 import numpy as np
 import publisher
 import pytest
+from av.bitstream import BitStreamFilterContext
 from conftest import lacking
+from footage import counting, film, grainy, number_of
 from publisher import publishing, running
 
 import aerotrack
 from aerotrack.core.boxes import overlap
 from aerotrack.core.errors import InputError
-from aerotrack.io.sources.feeds import public_name
+from aerotrack.io.sources.feeds import public_name, stream_feed
 from aerotrack.io.sources.opening import open_source
 from aerotrack.pipeline.plans import plan
 from aerotrack.pipeline.tracking import carry_out
@@ -145,3 +150,90 @@ def test_a_camera_is_read_and_reopened(monkeypatch, images):
 )  # fmt: skip
 def test_the_public_name_holds_no_secret(address):
     assert "secret" not in public_name(address)
+
+
+@contextmanager
+def serving(*payloads):
+    """A TCP address that sends each of these to one caller, and hangs up."""
+
+    def serve():
+        for payload in payloads:
+            with server.accept()[0] as connection:
+                connection.sendall(payload)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=serve, daemon=True).start()
+        yield f"tcp://127.0.0.1:{server.getsockname()[1]}"
+
+
+def test_a_stream_is_shown_with_square_pixels_and_mirrored(tmp_path):
+    image = np.zeros((48, 96, 3), np.uint8)
+    image[8:20, 12:36] = 255
+    path = film(tmp_path / "a.ts", [image] * 9, **{"x264-params": "sar=4/3:bframes=0"})
+    with av.open(path) as plain, av.open(tmp_path / "b.ts", "w") as mirrored:
+        stream = mirrored.add_stream_from_template(plain.streams.video[0])
+        marker = BitStreamFilterContext("h264_metadata=display_orientation=insert:flip=horizontal", plain.streams[0])
+        for packet in (marked for each in plain.demux() if each.size for marked in marker.filter(each)):
+            packet.stream = stream
+            mirrored.mux(packet)
+    with serving((tmp_path / "b.ts").read_bytes()) as address:
+        frames = [next(iter(open_source(address))), *open_source(tmp_path / "b.ts")]
+    assert {cv2.boundingRect(np.uint8(frame.image[..., 1] > 128)) for frame in frames} == {(80, 8, 32, 12)}
+
+
+@pytest.mark.parametrize("reconnects", [False, True])
+def test_a_stream_whose_size_changes_keeps_its_first(tmp_path, caplog, reconnects):
+    small = counting(tmp_path / "a.ts", range(30), bf="0").read_bytes()
+    large = film(tmp_path / "b.ts", [grainy(99, 320, 240)] * 30, bf="0").read_bytes()
+    seen = threading.Event()
+
+    def serve():
+        connection = server.accept()[0]
+        connection.sendall(small)
+        seen.wait(60)
+        if reconnects:
+            connection.close()
+            connection = server.accept()[0]
+        connection.sendall(large)
+        connection.close()
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=serve, daemon=True).start()
+        for step in aerotrack.track(f"tcp://127.0.0.1:{server.getsockname()[1]}", (9, 9, 30, 30), "kcf", timeout=60):
+            seen.set()
+            assert step.size == (128, 48)
+            if number_of(step.image) == 99:
+                break
+    assert "now sends 320x240" in caplog.text
+
+
+def test_a_camera_that_returns_at_another_size_keeps_its_first(monkeypatch):
+    sizes = chain([(128, 48)], repeat((64, 24)))
+    seen = threading.Event()
+
+    class Capture:
+        def __init__(self, device):
+            self.left, self.isOpened, self.release = [grainy(7, *next(sizes))], lambda: True, lambda: None
+
+        def read(self):
+            return (True, self.left.pop()) if self.left else (not seen.wait(60), None)
+
+    monkeypatch.setattr("cv2.VideoCapture", Capture)
+    for frame in islice(open_source(0), 2):
+        seen.set()
+        assert (frame.size, number_of(frame.image)) == ((128, 48), 7)
+
+
+def test_a_raw_stream_is_timed_by_its_arrival_and_not_at_25_a_second(tmp_path):
+    with serving(counting(tmp_path / "a.mjpeg", codec="mjpeg", pixels="yuvj420p").read_bytes()) as address:
+        assert [arrival.stamp for arrival in islice(stream_feed(address, "it", 60), 3)] == [None] * 3
+
+
+def test_a_protocol_that_ffmpeg_lacks_is_named_with_a_remedy(monkeypatch, free_port):
+    def lacking_srt(*_, **__):
+        raise av.ProtocolNotFoundError(0, "Protocol not found")
+
+    monkeypatch.setattr("av.open", lacking_srt)
+    with pytest.raises(InputError, match=r"without srt://\. Relay") as raised:
+        next(iter(open_source(f"srt://127.0.0.1:{free_port(socket.SOCK_DGRAM)}?passphrase=secret")))
+    assert "secret" not in str(raised.value)

@@ -13,10 +13,14 @@ from aerotrack.io.exports.spool import Spool
 
 
 class CvatVideo:
-    """CVAT carries a box on to the video's end, so a track that stops sooner is closed by one that is `outside`."""
+    """CVAT carries a box on to the video's end, so a track that stops sooner is closed by one that is `outside`.
+
+    It neither mirrors a video nor makes its pixels square, so the boxes are written in the stored pixels.
+    """
 
     def __init__(self, path: Path, context: Context) -> None:
         self._recording = context.recording
+        self._display = context.recording.display if context.recording else None
         self._spool = Spool(path)
         self._labels: dict[int, str] = {}
         self._open_tracks: dict[int, Box] = {}
@@ -24,14 +28,14 @@ class CvatVideo:
         self._size = 0, 0
 
     def add(self, step: Step) -> None:
-        shown = {target.id: rounded(target.result.box) for target in step.visible}
+        shown = {target.id: rounded(self._stored(target.result.box)) for target in step.visible}
         elements: dict[object, bytes] = {key: self._closing(key) for key in self._open_tracks if key not in shown}
         elements |= {key: _element(step.frame, box, outside=False) for key, box in shown.items()}
         self._spool.add(elements)
         self._labels |= {target.id: class_name(target) for target in step.visible}
         self._open_tracks = shown
         self._last_frame = step.frame
-        self._size = step.size
+        self._size = self._display.stored_size if self._display else step.size
 
     def close(self) -> None:
         length = self._source_length()
@@ -45,11 +49,14 @@ class CvatVideo:
                 file.write(b"  </track>\n")
             file.write(b"</annotations>\n")
 
+    def _stored(self, box: Box) -> Box:
+        return self._display.stored_box(box) if self._display else box
+
     def _source_length(self) -> int:
         """Counted, for the number that a container states may be missing, or include frames that were trimmed off."""
         try:
             counted = len(self._recording.times()) if self._recording else 0
-        except InputError:  # It ends early, and the run has said so.
+        except InputError:  # It can no longer be opened, and the boxes must still be written.
             counted = 0
         return max(counted, self._last_frame + 1)
 

@@ -1,10 +1,13 @@
 """What files and live streams share: choosing the stream, and turning its frames into arrays."""
 
+import math
 from typing import Any
 
 import av
 import cv2
+import numpy as np
 from av.container import InputContainer
+from av.format import Flags
 from av.stream import Disposition
 from av.video.frame import VideoFrame
 from av.video.reformatter import VideoReformatter
@@ -12,6 +15,8 @@ from av.video.stream import VideoStream
 
 from aerotrack.core.arrays import Image
 from aerotrack.core.errors import InputError
+from aerotrack.imaging.levels import in_whole_levels
+from aerotrack.io.sources.display import Display, Size
 from aerotrack.io.sources.memory import reuse_freed_frames
 from aerotrack.io.sources.source import check_pixels
 
@@ -28,6 +33,12 @@ _ROTATIONS = {
     180: cv2.ROTATE_180,
     270: cv2.ROTATE_90_CLOCKWISE,
 }
+
+# Scaling a video to even sides leaves its pixels out of square by up to this share, which is not worth a resampling.
+_NEARLY_SQUARE = 0.01
+
+# Beside those that FFmpeg marks as having no time stamps, these formats are pictures put end to end.
+_PICTURE_SERIES = ("_pipe", "mpjpeg")
 
 
 def main_stream(container: InputContainer, name: object) -> VideoStream:
@@ -58,14 +69,68 @@ def use_threads(stream: VideoStream, count: int) -> None:
     stream.codec_context.thread_type = "AUTO"
 
 
-def upright_image(frame: VideoFrame, converter: VideoReformatter) -> Image:
-    """Convert to 8-bit BGR, or to 16-bit grey if it is deep grey, as thermal cameras write. Then turn it upright."""
+def is_bare(container: InputContainer) -> bool:
+    """Say whether this is a codec's stream with no container round it, so that any time stamps are FFmpeg's guess."""
+    kind = container.format
+    if kind.name == "m4v":  # MPEG-4 keeps times in the stream itself.
+        return False
+    return bool(kind.flags & Flags.no_timestamps.value) or kind.name.endswith(_PICTURE_SERIES)
+
+
+class Presenter:
+    """Turns decoded frames into arrays, as a player shows them. The first frame settles how, for all that follow."""
+
+    def __init__(self, stream: VideoStream, first: VideoFrame, name: object) -> None:
+        self._name = name
+        self._first_size = first.width, first.height
+        degrees = round(first.rotation) % 360
+        self._rotation = _ROTATIONS.get(degrees)
+        on_its_side = degrees in (90, 270)
+        shown_size = _with_square_pixels(self._first_size, stream)
+        check_pixels(math.prod(shown_size), name)
+        # FFmpeg takes the rotation from where the rows point, so a mirror is left over along the stored columns.
+        mirrored = _is_mirrored(first)
+        if on_its_side:
+            self.display = Display(self._first_size[::-1], shown_size[::-1], mirrored_across=mirrored)
+        else:
+            self.display = Display(self._first_size, shown_size, mirrored_down=mirrored)
+
+    def has_first_size(self, frame: VideoFrame) -> bool:
+        return (frame.width, frame.height) == self._first_size
+
+    def shown(self, frame: VideoFrame, converter: VideoReformatter) -> Image:
+        """Upright, with square pixels, and of the first frame's size."""
+        return self.display.shown_image(self.stored(frame, converter))
+
+    def stored(self, frame: VideoFrame, converter: VideoReformatter) -> Image:
+        """Only rotated. It is 8-bit BGR, or 16-bit grey if it is deep grey, as thermal cameras write."""
+        check_pixels(frame.width * frame.height, self._name)
+        image = in_whole_levels(converter.reformat(frame, format=_array_format(frame), threads=1).to_ndarray())
+        return image if self._rotation is None else cv2.rotate(image, self._rotation)
+
+
+def _array_format(frame: VideoFrame) -> str:
+    if frame.format.name.startswith("grayf"):  # FFmpeg would clip the values to between 0 and 1.
+        return "grayf32le"
     components = frame.format.components
     is_deep_grey = len(components) == 1 and components[0].bits > 8
-    pixel_format = "gray16le" if is_deep_grey else "bgr24"
-    image = converter.reformat(frame, format=pixel_format, threads=1).to_ndarray()
-    rotation = _ROTATIONS.get(round(frame.rotation) % 360)
-    return image if rotation is None else cv2.rotate(image, rotation)
+    return "gray16le" if is_deep_grey else "bgr24"
+
+
+def _with_square_pixels(size: Size, stream: VideoStream) -> Size:
+    """The height is kept. A live stream may state its pixels' shape only once a frame is decoded."""
+    pixel_shape = float(stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or 1)
+    if abs(pixel_shape - 1) <= _NEARLY_SQUARE:
+        return size
+    return max(round(size[0] * pixel_shape), 1), size[1]
+
+
+def _is_mirrored(frame: VideoFrame) -> bool:
+    side_data = frame.side_data.get("DISPLAYMATRIX")
+    if side_data is None:
+        return False
+    matrix = np.frombuffer(bytes(side_data), np.int32).reshape(3, 3)
+    return bool(np.linalg.det(matrix[:2, :2]) < 0)
 
 
 def _is_decodable_video(stream: VideoStream) -> bool:

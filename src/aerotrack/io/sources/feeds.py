@@ -15,7 +15,7 @@ from av.video.stream import VideoStream
 
 from aerotrack.core.arrays import Image
 from aerotrack.core.errors import InputError
-from aerotrack.io.sources.decoding import TOLERATE_ANY_TAGS, is_large, main_stream, upright_image, use_threads
+from aerotrack.io.sources.decoding import TOLERATE_ANY_TAGS, Presenter, is_bare, is_large, main_stream, use_threads
 from aerotrack.io.sources.memory import reuse_freed_frames
 from aerotrack.io.sources.source import Source
 
@@ -29,6 +29,8 @@ _FFMPEG_OPTIONS = {
 }
 # Threads that decode large video. Each adds a frame of delay, so smaller video is left to the default.
 _LARGE_VIDEO_THREADS = 3
+# The address that a message suggests for a relayed stream.
+_RELAY = "udp://127.0.0.1:5000"
 
 _LOOPBACK_ADDRESS = re.compile(r"(?:udp|rtp)://@?(?P<host>127(?:\.\d+){3}):")
 # An IPv6 address in brackets, or a name or an IPv4 address. A port may follow.
@@ -75,9 +77,11 @@ def stream_feed(address: str, name: str, timeout: float) -> Iterator[Arrival]:
             stream = main_stream(container, name)
             if is_large(stream):
                 use_threads(stream, _LARGE_VIDEO_THREADS)
-            yield from _decode(container, stream)
+            yield from _decode(container, stream, name)
     except (av.ExitError, TimeoutError):
         raise FeedBroken(f"nothing came for {timeout:g} s", quiet=True) from None
+    except av.ProtocolNotFoundError:
+        raise InputError(_unsupported(address, name)) from None
     except av.FFmpegError as error:
         raise FeedBroken(str(error.strerror)) from None
     raise FeedBroken("the stream ended", quiet=True)
@@ -123,9 +127,20 @@ def _connect(address: str, timeout: float) -> InputContainer:
     return av.open(address, format=container_format, container_options=options, timeout=timeout, **TOLERATE_ANY_TAGS)
 
 
-def _decode(container: InputContainer, stream: VideoStream) -> Iterator[Arrival]:
+def _unsupported(address: str, name: str) -> str:
+    """PyAV's wheels are built without SRT. A relay needs no other build."""
+    scheme = address.partition("://")[0]
+    return (
+        f"Cannot open {name}: the FFmpeg inside PyAV was built without {scheme}://. Relay the stream with "
+        f"`ffmpeg -i ADDRESS -c copy -f mpegts {_RELAY}`, and give {_RELAY} as the source."
+    )
+
+
+def _decode(container: InputContainer, stream: VideoStream, name: str) -> Iterator[Arrival]:
     """Decode from the first key frame on. Before one, a decoder gives grey or nothing."""
     converter = VideoReformatter()
+    presenter = None
+    has_clock = not is_bare(container)
     awaiting_key_frame = True
     for packet in container.demux(stream):
         if awaiting_key_frame and not packet.is_keyframe:
@@ -136,7 +151,9 @@ def _decode(container: InputContainer, stream: VideoStream) -> Iterator[Arrival]
         except av.InvalidDataError:  # Packets were lost on the way.
             continue
         for frame in frames:
-            yield Arrival(stamp=frame.time, image=partial(upright_image, frame, converter))
+            if presenter is None or not presenter.has_first_size(frame):
+                presenter = Presenter(stream, frame, name)
+            yield Arrival(stamp=frame.time if has_clock else None, image=partial(presenter.shown, frame, converter))
 
 
 def _unchanged(image: Image) -> Image:

@@ -7,8 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from aerotrack.core.arrays import Image
 from aerotrack.core.errors import InputError
 from aerotrack.core.frames import Frame
+from aerotrack.io.sources.display import Size, resized, size_of
 from aerotrack.io.sources.feeds import Arrival, FeedBroken
 from aerotrack.io.sources.source import DEFAULT_FPS
 
@@ -39,11 +41,13 @@ class LiveSource:
     """A `Source` whose thread reads all the time, so that frames never queue behind a slow tracker.
 
     `connect` starts a feed, and is called again whenever that breaks. After `give_up` seconds without a frame, reading
-    fails. `name` goes into messages, so it must hold no secret. The source can be read only once.
+    fails. `name` goes into messages, so it must hold no secret. The source can be read only once. Every frame
+    has the size of the first, whatever a later connection sends.
     """
 
     fps = DEFAULT_FPS
     length = None
+    expected_length = None
 
     def __init__(
         self, name: str, connect: Callable[[], Iterator[Arrival]], give_up: float, files: Sequence[Path] = ()
@@ -52,6 +56,8 @@ class LiveSource:
         self.files = files
         self._connect = connect
         self._give_up = give_up
+        self._first_size: Size | None = None
+        self._latest_size: Size | None = None
         self._stop = threading.Event()
         # The reading thread sets the three values below under this condition, and notifies it.
         self._changed = threading.Condition()
@@ -73,10 +79,18 @@ class LiveSource:
             while newest := self._wait_for(next_number, quiet_since):
                 next_number = newest.number + 1
                 quiet_since = newest.received
-                yield Frame(newest.number, newest.time, newest.arrival.image(), newest.received)
+                yield Frame(newest.number, newest.time, self._fitted(newest.arrival.image()), newest.received)
         finally:
             self._stop.set()
             reader.join(_JOIN_SECONDS)
+
+    def _fitted(self, image: Image) -> Image:
+        size = size_of(image)
+        self._first_size = self._first_size or size
+        if size not in (self._first_size, self._latest_size):
+            _log.warning("%s now sends %dx%d. Its frames are scaled to %dx%d.", self.name, *size, *self._first_size)
+        self._latest_size = size
+        return resized(image, self._first_size)
 
     def _wait_for(self, number: int, quiet_since: float) -> _Newest | None:
         """Wait for this frame or a later one. Return None if the feed ends first, or raise what ended it."""

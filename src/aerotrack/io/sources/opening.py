@@ -7,7 +7,7 @@ from pathlib import Path
 from aerotrack.core.errors import InputError
 from aerotrack.io.outputs import PathLike
 from aerotrack.io.sources.feeds import SCHEMES, camera_feed, public_name, stream_feed
-from aerotrack.io.sources.folder import ImageSequence, list_frames
+from aerotrack.io.sources.folder import is_tiff, open_folder, open_tiff
 from aerotrack.io.sources.live import LiveSource
 from aerotrack.io.sources.source import DEFAULT_FPS, Recording
 from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
@@ -16,7 +16,7 @@ from aerotrack.io.sources.video import VideoFile
 # The time-outs that a user may ask for, in seconds.
 _SHORTEST_TIMEOUT = 0.1
 _LONGEST_TIMEOUT = 3600
-# The rates that a user may give a folder, in frames a second.
+# The rates that a user may give frames that have no times, in frames a second.
 _LOWEST_FPS = 0.01
 _HIGHEST_FPS = 10_000
 
@@ -33,8 +33,8 @@ def open_source(
 ) -> Recording | LiveSource:
     """Open a video, a folder of frames, a stream's address or SDP file, or a camera's number or device.
 
-    `fps` is a folder's rate. A live source reconnects after `timeout` quiet seconds, and fails after `give_up` seconds
-    without a frame.
+    `fps` is the rate of frames that have no times. A live source reconnects after `timeout` quiet seconds, and fails
+    after `give_up` seconds without a frame.
     """
     text = str(location)
     is_address = "://" in text
@@ -56,24 +56,24 @@ def open_source(
 
 
 def open_recording(location: PathLike, fps: float | None = None, threads: int | None = None) -> Recording:
-    """Open a video, or a folder of frames. `fps` is a folder's rate, and `threads` is how many decode a video."""
+    """Open a video, a folder or a TIFF. `fps` is the rate of frames without times, and `threads` decode a video."""
     path = Path(location)
     if fps is not None and not _LOWEST_FPS <= fps <= _HIGHEST_FPS:
         raise InputError(f"The frame rate must be from {_LOWEST_FPS} to {_HIGHEST_FPS}, not {fps:g}.")
     if "://" in str(location):  # Not echoed: an address may hold a password.
         raise InputError("This needs a video file or a folder of frames, not an address.")
     if path.is_dir():
-        return ImageSequence(list_frames(path), fps or DEFAULT_FPS)
+        return open_folder(path, fps or DEFAULT_FPS)
     if not path.exists():
         raise InputError(f"There is no file or folder {path}.")
-    if fps is not None:
-        raise InputError("A frame rate is for a folder of frames only. A video has its own times.")
-    return VideoFile(path, threads)
+    if is_tiff(path):
+        return open_tiff(path, fps or DEFAULT_FPS)
+    return VideoFile(path, threads, fps)
 
 
 def _check_live_options(fps: float | None, timeout: float, give_up: float) -> None:
     if fps is not None:
-        raise InputError("A frame rate is for a folder of frames only. A live source has its own times.")
+        raise InputError("A frame rate is for images and raw streams in files. A live source has its own times.")
     if not (_SHORTEST_TIMEOUT <= timeout <= _LONGEST_TIMEOUT and give_up > 0):
         raise InputError(
             f"The time-out must be from {_SHORTEST_TIMEOUT} to {_LONGEST_TIMEOUT} s, and the time to give up above 0."

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from aerotrack.core.errors import InputError
 from aerotrack.core.frames import Frame
+from aerotrack.io.sources.display import Display
 
 # Frames a second, for a source that states no rate.
 DEFAULT_FPS = 30.0
@@ -29,7 +30,7 @@ class Source(Protocol):
     fps : float
         The nominal rate, in frames a second. Real rates vary, so measure time by each frame's own `time`.
     length : int or None
-        The number of frames, where the source states it. A container's count can differ from what it yields.
+        The true number of frames, or None if the source is live or ends early. Counting may read the whole source.
     files : sequence of Path
         The files that are read, so that no output overwrites one.
     """
@@ -40,7 +41,7 @@ class Source(Protocol):
 
     @property
     def length(self) -> int | None:
-        """The number of frames, where the source states it."""
+        """The true number of frames, or None if the source is live or ends early."""
 
     @property
     def files(self) -> Sequence[Path]:
@@ -54,19 +55,34 @@ class Source(Protocol):
         Frame
             Numbers count from 0, and a live source leaves gaps where it drops frames. Times are in seconds since the
             first frame. An image is (height, width, 3) in BGR order or (height, width) in grey, of uint8 or uint16.
+            All have the size of the first.
 
         Raises
         ------
         InputError
-            If a frame cannot be read. The frames before it have been yielded.
+            If the source ends early, or cannot be read on. The frames before that have been yielded.
         """
 
 
 class Recording(Source, Protocol):
     """A source that can be read again, from any frame and in either direction.
 
-    A frame has the same number, time and pixels however it is reached. Several iterators may be open at once.
+    A frame has the same number and time however it is reached, and the same pixels unless damage has touched it.
+    Numbers have no holes, and times always rise. What is left of a damaged frame, or the last good picture, stands in
+    for it, and a warning names it. Several iterators may be open at once.
     """
+
+    @property
+    def expected_length(self) -> int | None:
+        """The number of frames that a header states. It costs nothing but may be wrong, so it is for progress."""
+
+    @property
+    def display(self) -> Display:
+        """How the frames that are yielded differ from those that are stored."""
+
+    @property
+    def skipped(self) -> Sequence[Path]:
+        """The images of a folder that are not among its frames."""
 
     def number_at(self, seconds: float) -> int:
         """Find the first frame at or after a time.
@@ -107,7 +123,7 @@ class Recording(Source, Protocol):
         Raises
         ------
         InputError
-            If a frame cannot be read.
+            If the source ends early, or cannot be read on.
         """
 
     def backwards(self, first: int, last: int) -> Iterator[Frame]:
@@ -126,5 +142,5 @@ class Recording(Source, Protocol):
         Raises
         ------
         InputError
-            If there is no frame `last`, or a frame cannot be read.
+            If there is no frame `last`, or the source cannot be read.
         """

@@ -1,104 +1,137 @@
-"""Frames kept as image files."""
+"""Images as a recording."""
 
+import logging
 import math
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-
-import cv2
-import numpy as np
 
 from aerotrack.core.arrays import Image
 from aerotrack.core.errors import InputError
 from aerotrack.core.frames import Frame
-from aerotrack.io.sources.memory import reuse_freed_frames
-from aerotrack.io.sources.source import SAME_TIME, check_pixels
+from aerotrack.io.sources.damage import FrameNotice
+from aerotrack.io.sources.display import OTHER_SIZE, Display, size_of
+from aerotrack.io.sources.folder.images import DamagedImage, Page, read_page
+from aerotrack.io.sources.folder.listing import list_frames
+from aerotrack.io.sources.folder.tiff import is_tiff, read_directory
+from aerotrack.io.sources.source import SAME_TIME
 
-IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+_log = logging.getLogger("aerotrack")
 
 
-@dataclass(frozen=True)
 class ImageSequence:
-    """A `Recording` with one image file for each frame, at a steady rate."""
+    """A `Recording` with an image for each frame, at a steady rate.
 
-    files: Sequence[Path]
-    fps: float
+    If it is `verbatim`, a damaged image is an error, and none is scaled. `early_end` says why there are not more.
+    """
 
-    @property
-    def length(self) -> int:
-        return len(self.files)
+    def __init__(
+        self,
+        location: Path,
+        pages: Sequence[Page],
+        fps: float,
+        skipped: Sequence[Path] = (),
+        early_end: str | None = None,
+        verbatim: bool = False,
+    ) -> None:
+        self.files = list(dict.fromkeys(page.path for page in pages))
+        self.fps = fps
+        self.skipped = skipped
+        self.expected_length = len(pages)
+        self.length = None if early_end else len(pages)
+        self._location = location
+        self._pages = pages
+        self._early_end = early_end
+        self._end_is_told = False
+        self._verbatim = verbatim
+        self._unreadable: set[int] = set()
+        self._damaged = FrameNotice(location, "is damaged at {}. The last good picture stands in.")
+        self._scaled = FrameNotice(location, OTHER_SIZE)
+
+    @cached_property
+    def display(self) -> Display:
+        size = size_of(self._first_good_image())
+        return Display(size, size)
 
     def __iter__(self) -> Iterator[Frame]:
         return self.forwards(0)
 
     def number_at(self, seconds: float) -> int:
         number = math.ceil((seconds - SAME_TIME) * self.fps)
-        return min(max(number, 0), self.length)
+        return min(max(number, 0), len(self._pages))
 
     def times(self) -> Sequence[float]:
-        return [number / self.fps for number in range(self.length)]
+        if self._early_end and not self._end_is_told:  # Whoever asks may never read up to the end.
+            _log.warning("%s", self._early_end)
+        return [number / self.fps for number in range(len(self._pages))]
 
     def forwards(self, first: int) -> Iterator[Frame]:
-        return map(self._frame, range(first, self.length))
+        yield from self._frames(range(first, len(self._pages)))
+        if self._early_end:
+            self._end_is_told = True
+            raise InputError(self._early_end)
 
     def backwards(self, first: int, last: int) -> Iterator[Frame]:
-        if last >= self.length:
-            raise InputError(f"The source has no frame {last}: the last is {self.length - 1}.")
-        return map(self._frame, range(last, first - 1, -1))
+        if last >= len(self._pages):
+            raise InputError(self._early_end or f"The source has no frame {last}: the last is {len(self._pages) - 1}.")
+        return self._frames(range(last, first - 1, -1))
 
-    def _frame(self, number: int) -> Frame:
-        return Frame(number, number / self.fps, read_image(self.files[number]))
+    def _frames(self, numbers: Iterable[int]) -> Iterator[Frame]:
+        with self._damaged.given_afterwards(), self._scaled.given_afterwards():
+            for number in numbers:
+                image = read_page(self._pages[number]) if self._verbatim else self._mended(number)
+                yield Frame(number, number / self.fps, image)
 
+    def _mended(self, number: int) -> Image:
+        display = self.display
+        image = self._latest_good_image(number)
+        path = self._pages[number].path
+        name = "" if path == self._location else path.name
+        if number in self._unreadable:
+            self._damaged.add(number, name)
+        elif size_of(image) != display.stored_size:
+            self._scaled.add(number, name)
+        return display.shown_image(image)
 
-def list_frames(folder: Path) -> list[Path]:
-    """List a folder's images in natural order, without hidden files and unnumbered strays such as cover.jpg."""
-    images = [path for path in folder.iterdir() if _is_visible_image(path)]
-    if not images:
-        raise InputError(f"The folder {folder} holds no images ({', '.join(sorted(IMAGE_SUFFIXES))}).")
-    numbered = [path for path in images if re.search(r"\d", path.stem)]
-    frames = sorted(numbered or images, key=_natural_order)
-    for _, same_place in groupby(frames, key=_natural_order):
-        names = sorted(path.name for path in same_place)
-        if len(names) > 1:
-            raise InputError(f"{names[0]} and {names[1]} in {folder} are the same frame. Keep one of them.")
-    return frames
+    def _latest_good_image(self, last: int) -> Image:
+        for number in range(last, -1, -1):
+            if number not in self._unreadable:
+                with suppress(DamagedImage):
+                    return read_page(self._pages[number])
+                self._unreadable.add(number)
+        return self._first_good_image()
 
-
-def read_image(path: Path) -> Image:
-    """Read an image as BGR or grey, at the file's own depth."""
-    reuse_freed_frames()
-    try:
-        data = np.fromfile(path, np.uint8)  # cv2.imread cannot open every path on Windows.
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    check_pixels(_stated_pixels(path), path)
-    image = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH) if len(data) else None
-    if image is None:
-        raise InputError(f"{path} is damaged, or is not an image.")
-    return image
-
-
-def _is_visible_image(path: Path) -> bool:
-    is_hidden = path.name.startswith(".")
-    return path.suffix.lower() in IMAGE_SUFFIXES and not is_hidden and path.is_file()
+    def _first_good_image(self) -> Image:
+        for page in self._pages[:-1]:
+            with suppress(DamagedImage):
+                return read_page(page)
+        return read_page(self._pages[-1])
 
 
-def _natural_order(path: Path) -> list[tuple[str, int]]:
-    """Return a key that sorts frame2 before frame10: the name in pieces, each some text and then a number."""
-    pieces = re.findall(r"(\D*)(\d*)", path.stem.casefold())
-    return [(text, int(digits) if digits else -1) for text, digits in pieces]
+def open_folder(folder: Path, fps: float) -> ImageSequence:
+    """A TIFF among the files gives all its pages, as when a camera splits a long recording."""
+    files, skipped = list_frames(folder)
+    pages = []
+    for path in files:
+        if is_tiff(path):
+            its_pages, early_end = _pages_of(path)
+            if early_end and len(its_pages) > 1:
+                _log.warning("%s", early_end)
+            pages += its_pages
+        else:
+            pages.append(Page(path))
+    return ImageSequence(folder, pages, fps, skipped)
 
 
-def _stated_pixels(path: Path) -> float:
-    """Read the number of pixels from the header. OpenCV would take the memory first."""
-    import PIL.Image
+def open_tiff(path: Path, fps: float) -> ImageSequence:
+    """Each page is a frame."""
+    pages, early_end = _pages_of(path)
+    return ImageSequence(path, pages, fps, early_end=early_end)
 
-    try:
-        with PIL.Image.open(path) as header:
-            return header.width * header.height
-    except (PIL.Image.DecompressionBombError, PIL.Image.DecompressionBombWarning):
-        return math.inf
-    except (OSError, ValueError):  # OpenCV knows some kinds that Pillow does not.
-        return 0
+
+def _pages_of(path: Path) -> tuple[list[Page], str | None]:
+    """A TIFF's pages, and why they end early if they do."""
+    directory = read_directory(path)
+    pages = [Page(path, place, offset) for place, offset in directory.offsets.items()]
+    return pages, None if directory.is_whole else f"{path} is cut short: it breaks off after {len(pages)} pages."

@@ -1,18 +1,18 @@
-"""Decoding a video file from a key frame on, and giving each frame its number and time."""
+"""Decoding numbered packets into one picture for every frame, whatever the decoder leaves out."""
 
 import os
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import av
-from av.container import InputContainer
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
-from aerotrack.core.errors import InputError
 from aerotrack.io.sources.decoding import is_large, use_threads
-from aerotrack.io.sources.video.index import PacketIndex
-from aerotrack.io.sources.video.opener import VideoOpener
+from aerotrack.io.sources.video.packets import VideoPacket
+from aerotrack.io.sources.video.timeline import NOT_SHOWN, REORDERING, Timeline
 
 # Each decoding thread holds frames in memory, so most video gets this many threads,
 _USUAL_THREADS = 2
@@ -24,9 +24,15 @@ class Decoded(NamedTuple):
     """A frame that is still in the codec's own pixel format, which takes less memory than BGR."""
 
     number: int
-    time: float
-    """Seconds since the first frame."""
-    frame: VideoFrame
+    picture: VideoFrame | None
+    """None if it could not be decoded."""
+
+
+class Undecodable(Exception):
+    """No frame from this one to the end can be decoded, which is more than damage."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
 
 
 def thread_count(stream: VideoStream) -> int:
@@ -36,92 +42,64 @@ def thread_count(stream: VideoStream) -> int:
     return _USUAL_THREADS
 
 
-class VideoDecoder:
-    """Makes passes over one file, and reports where it is damaged. `length` is the count that its header states."""
-
-    def __init__(self, opener: VideoOpener, fps: float, length: int | None, threads: int) -> None:
-        self._opener = opener
-        self._path = opener.path
-        self._fps = fps
-        self._length = length
-        self._threads = threads
-
-    def decode(self, first: int = 0, index: PacketIndex | None = None, key_frame: int = 0) -> Iterator[Decoded]:
-        """Decode from a key frame to the end, and leave out the frames before `first`.
-
-        Any key frame but 0 needs the index. A seek can land too late, so check the number of the frame that comes.
-        """
-        seeking = key_frame > 0
-        with self._opener.open(seeking) as (container, stream):
-            if not stream.codec_context.is_open:  # One that is used again keeps its threads.
-                use_threads(stream, self._threads)
-            counter = _FrameCounter(stream, self._fps, index, key_frame, first)
-            packet_count = 0
-            awaiting_key_frame = seeking
-            try:
-                if index and seeking:
-                    container.seek(index.stamps[key_frame], stream=stream)
-                for packet in container.demux(stream):
-                    if packet.size:
-                        packet_count += 1
-                    if index:
-                        # On the way to the first frame, those that no other refers to need no decoding.
-                        on_the_way = packet.size and (packet.pts or 0) < index.stamps[first]
-                        stream.codec_context.skip_frame = "NONREF" if on_the_way else "DEFAULT"
-                    if awaiting_key_frame and not packet.is_keyframe:
-                        continue
-                    awaiting_key_frame = False
-                    for frame in packet.decode():
-                        decoded = counter.count(frame)
-                        if decoded.number >= first:
-                            self._check_intact(decoded)
-                            yield decoded
-            except av.FFmpegError as error:
-                raise InputError(f"{self._path} is damaged or cut short at frame {counter.next_number}.") from error
-            if index:  # This pass may have begun in the middle.
-                packet_count = max(packet_count, index.packet_count)
-            self._check_complete(container, packet_count)
-        if counter.next_number == 0:
-            raise InputError(f"{self._path} holds no frames.")
-
-    def _check_intact(self, decoded: Decoded) -> None:
-        if decoded.frame.is_corrupt:
-            raise InputError(f"{self._path} is damaged at frame {decoded.number}.")
-
-    def _check_complete(self, container: InputContainer, packet_count: int) -> None:
-        """Refuse a file that holds fewer frames than its header states."""
-        if self._length is None or container.format.name == "avi":  # AVI's header counts dropped frames too.
-            return
-        if packet_count < self._length:
-            raise InputError(f"{self._path} is cut short: it holds {packet_count} of its {self._length} frames.")
+def pictures(
+    stream: VideoStream,
+    packets: Iterable[tuple[VideoPacket, int]],
+    timeline: Timeline,
+    threads: int,
+    spared: range = range(0),
+) -> Iterator[VideoFrame]:
+    """Decode to the end. Each picture's `pts` is its packet's number. Those of `spared` numbers may be left out."""
+    codec = stream.codec_context
+    if not codec.is_open:  # One that is used again keeps its threads.
+        use_threads(stream, threads)
+    for packet, number in packets:
+        if number in timeline.joints:  # At a change of size, a decoder may drop the pictures that it still holds.
+            yield from _decoded(stream, None)
+            codec.flush_buffers()
+        packet.pts = number
+        codec.skip_frame = "NONREF" if number in spared else "DEFAULT"
+        yield from _decoded(stream, packet)
+    yield from _decoded(stream, None)
 
 
-class _FrameCounter:
-    """Numbers and times the frames of one pass, as they leave the decoder."""
+def in_order(decoded: Iterable[VideoFrame], timeline: Timeline, first: int) -> Iterator[Decoded]:
+    """Yield every frame from this one on.
 
-    def __init__(self, stream: VideoStream, fps: float, index: PacketIndex | None, key_frame: int, first: int) -> None:
-        self.next_number = key_frame
-        self._index = index
-        self._first = first
-        self._tick_seconds = float(stream.time_base or 0)
-        self._frame_seconds = 1 / fps
-        self._origin = index.stamps[0] if index else None
-        """The time stamp that is time 0."""
-        self._time = -self._frame_seconds
-        """Of the frame before."""
+    The decoder knows the order of the pictures, which a file's stamps may not. Their numbers only say which are there.
+    """
+    number = first
+    waiting: deque[VideoFrame] = deque()
+    present: set[int] = set()
 
-    def count(self, frame: VideoFrame) -> Decoded:
-        """Give the next frame its number and time."""
-        number = self.next_number
-        if self._index and number <= self._first:
-            # Frames are skipped on the way to the first, so counting them would go wrong.
-            number = self._index.number_of(frame.pts or 0)
-        self.next_number = number + 1
+    def next_frame() -> Decoded:
+        if number not in present:
+            return Decoded(number, None)
+        present.remove(number)
+        return Decoded(number, waiting.popleft())
 
-        if self._origin is None:
-            self._origin = frame.pts
-        if frame.pts is None or self._origin is None:  # A raw stream has no time stamps.
-            self._time += self._frame_seconds
-        else:
-            self._time = (frame.pts - self._origin) * self._tick_seconds
-        return Decoded(number, self._time, frame)
+    for picture in decoded:
+        own_number = NOT_SHOWN if picture.pts is None else picture.pts
+        if own_number < number or own_number in present:
+            continue
+        present.add(own_number)
+        waiting.append(picture)
+        while number in present or len(waiting) > REORDERING:
+            yield next_frame()
+            number += 1
+    while number < len(timeline.times):
+        if not waiting and _is_more_than_damage(timeline, number):
+            raise Undecodable(number)
+        yield next_frame()
+        number += 1
+
+
+def _decoded(stream: VideoStream, packet: "VideoPacket | None") -> list[VideoFrame]:
+    with suppress(av.FFmpegError):  # Its frame is missed later, and named.
+        return stream.decode(packet)
+    return []
+
+
+def _is_more_than_damage(timeline: Timeline, first_missing: int) -> bool:
+    """Damage ends at a key frame, where the decoder starts afresh."""
+    return timeline.last_key_number >= first_missing and len(timeline.times) - first_missing > REORDERING
