@@ -54,6 +54,14 @@ def test_a_transport_stream_that_lacks_one_packet(tmp_path, caplog, options, fra
     assert frame in named_frames(caplog.text) <= set(nearby)
 
 
+@pytest.mark.parametrize(("suffix", "stride"), [(".ts", 188), (".m2ts", 192)])
+def test_a_packet_that_is_missing_from_the_first_frame(tmp_path, caplog, suffix, stride):
+    path = counting(tmp_path / f"a{suffix}", **X265)
+    start, size = stored_packets(path)[0]
+    assert len(list(open_source(without(path, start + stride * (size // 188 - 1), stride)))) == 60
+    assert 0 in named_frames(caplog.text)
+
+
 @pytest.mark.parametrize(
     ("name", "options"),
     [

@@ -13,7 +13,7 @@ from av.video.stream import VideoStream
 
 from aerotrack.io.sources.video.endings import Reach, content_size, early_end
 from aerotrack.io.sources.video.survey import Survey
-from aerotrack.io.sources.video.transport import is_whole_frame
+from aerotrack.io.sources.video.transport import FramePackets
 
 VideoPacket: TypeAlias = "Packet[VideoStream]"
 
@@ -90,8 +90,11 @@ class PacketReader:
         """In an MPEG-TS, a packet is flagged for the damage in the next, which the parser read to find its end."""
         start = previous.packet.pos
         stop = entry.packet.pos
-        if previous.is_torn and entry.packet.is_keyframe and start is not None and stop is not None:
-            previous.is_torn = not is_whole_frame(self._path, self._stream.id, start, stop)
+        # So the first has no flag. And one that is flagged before a key frame may only be the last of a joined piece.
+        may_be_joint = previous.is_torn and entry.packet.is_keyframe
+        if (may_be_joint or previous.place == 0) and start is not None and stop is not None:
+            packets = FramePackets(self._path, self._stream.id, start, stop)
+            previous.is_torn = not packets.count_up() or (may_be_joint and not packets.end_in_stuffing())
         if previous.packet.is_corrupt:
             entry.is_torn = True
             entry.near_loss = True

@@ -7,16 +7,15 @@ from pathlib import Path
 
 _SYNC = 0x47  # The first byte of every packet.
 _PACKET_BYTES = 188
-# Some systems put 4 bytes before each packet, and some 16 after. By stride: how far from the end the last starts.
+# Some systems put 4 bytes before each packet, and some 16 after. By stride: the bytes from a packet's start on.
 _STRIDES = {188: 188, 192: 188, 204: 204}
 # This many packets in step are not there by chance.
 _PACKETS_CHECKED = 3
 # Bytes at the end of a file in which its last frame starts.
 _TAIL_BYTES = 2**21
 
-# In a packet's second and third bytes.
-_STARTS_A_FRAME = 0x40
-_ID_BITS = 0x1FFF
+_HEADER_BYTES = 4
+_ID_BITS = 0x1FFF  # In a packet's second and third bytes.
 # In a packet's fourth byte: it has stuffing or other extras, it has data, and the count of its stream's packets.
 _HAS_EXTRAS = 0x20
 _HAS_DATA = 0x10
@@ -41,17 +40,25 @@ def first_video_id(packets: Iterator[bytes]) -> int | None:
     return int.from_bytes(start[1]) & _ID_BITS if start else None
 
 
-def is_whole_frame(path: Path, stream_id: int, start: int, stop: int) -> bool:
-    """Say whether the frame between two offsets has all its packets: they count up, and the last is stuffed out.
+class FramePackets:
+    """The packets of one frame, which lies between two offsets."""
 
-    FFmpeg flags the frame before any break in the count, and so also the last of a piece that another is joined to.
-    """
-    high, low = stream_id.to_bytes(2)
-    headers = (re.escape(bytes([_SYNC, high | flag, low])) for flag in (0, _STARTS_A_FRAME))
-    found = re.findall(b"(?:%b)(.)" % b"|".join(headers), _bytes_of(path, start, stop - start), re.DOTALL)
-    flags = [byte[0] for byte in found if byte[0] & _HAS_DATA]
-    counts_up = all((after - before) & _COUNTER_BITS == 1 for before, after in pairwise(flags))
-    return bool(flags) and counts_up and bool(flags[-1] & _HAS_EXTRAS)
+    def __init__(self, path: Path, stream_id: int, start: int, stop: int) -> None:
+        data = _bytes_of(path, start, stop - start)
+        in_step = (
+            range(stride - own_bytes, len(data) - _HEADER_BYTES, stride) for stride, own_bytes in _STRIDES.items()
+        )
+        starts = next((starts for starts in in_step if all(data[start] == _SYNC for start in starts)), ())
+        own = [start for start in starts if int.from_bytes(data[start + 1 : start + 3]) & _ID_BITS == stream_id]
+        self._flags = [data[start + 3] for start in own if data[start + 3] & _HAS_DATA]
+
+    def count_up(self) -> bool:
+        """If not, one is missing between the first and the last."""
+        return all((after - before) & _COUNTER_BITS == 1 for before, after in pairwise(self._flags))
+
+    def end_in_stuffing(self) -> bool:
+        """A frame seldom fills its last packet, so without stuffing that one is probably missing."""
+        return bool(self._flags and self._flags[-1] & _HAS_EXTRAS)
 
 
 def _bytes_of(path: Path, start: int, count: int) -> bytes:
