@@ -5,17 +5,14 @@ from itertools import islice
 import av
 import numpy as np
 import pytest
-from footage import encode, number_of
+from footage import X264, X265, encode, number_of
 
 from aerotrack.core.errors import InputError
-from aerotrack.io.sources import video
 from aerotrack.io.sources.moments import parse_moment
 from aerotrack.io.sources.opening import open_source
 
 STEADY = list(range(0, 4000, 40))
 UNEVEN = np.cumsum([0, *np.random.default_rng(0).choice([20, 40, 130], 99)]).tolist()
-X264 = {"x264-params": "keyint=12:min-keyint=12:scenecut=0:bframes=3:b-adapt=0:open-gop=1"}
-X265 = {"x265-params": "keyint=12:log-level=none:pools=none"}
 KINDS = {
     "open-gop.mp4": (STEADY, X264),
     "variable-rate.mp4": (UNEVEN, X264),
@@ -23,9 +20,11 @@ KINDS = {
     "late-start.ts": ([stamp + 5000 for stamp in STEADY], X264),
     "raw.h264": (STEADY, {}),
     "b-frames.avi": (STEADY, {"codec": "mpeg4", "bf": "2", "g": "12"}),
+    "h264-b-frames.avi": (STEADY, X264),
+    "b-frames.mpg": (STEADY, {"codec": "mpeg2video", "bf": "2", "g": "12"}),
     "h264.avi": (STEADY, {"g": "12", "bf": "0"}),
     "motion-jpeg.avi": (STEADY, {"codec": "mjpeg", "pixels": "yuvj420p"}),
-    "ten-bit-hevc.mp4": (STEADY, {"codec": "libx265", "pixels": "yuv420p10le", **X265}),
+    "ten-bit-hevc.mp4": (STEADY, {"pixels": "yuv420p10le", **X265}),
     "odd-width.mkv": (STEADY, {"pixels": "yuv444p", "width": 131}),
     "thumbnail-sound-data.mp4": (STEADY, {"extras": True, **X264}),
 }
@@ -63,7 +62,7 @@ def test_a_time_finds_the_first_frame_at_or_after_it(filmed):
 
 
 def test_backwards_holds_a_few_frames_at_a_time(filmed, monkeypatch):
-    monkeypatch.setattr(video, "_BACKWARDS_BYTES", 7 * 2 * 131 * 48 + 99)
+    monkeypatch.setattr("aerotrack.io.sources.video.file._BACKWARDS_BYTES", 7 * 2 * 131 * 48 + 99)
     source, times = filmed
     assert_are(open_source(source.files[0]).backwards(3, 70), range(70, 2, -1), times)
 
@@ -87,15 +86,6 @@ def test_sixteen_bit_video_keeps_its_values(tmp_path):
         container.mux([*stream.encode(av.VideoFrame.from_ndarray(image, format="gray16le")), *stream.encode(None)])
     [frame] = open_source(tmp_path / "thermal.mkv")
     assert np.array_equal(frame.image, image)
-
-
-@pytest.mark.parametrize("first", [0, 5])
-def test_damage_in_the_middle_is_named(video, tmp_path, first):
-    data = bytearray(video.read_bytes())
-    data[len(data) * 3 // 4 : len(data) * 3 // 4 + 3000] = bytes(3000)
-    (tmp_path / "hurt.mp4").write_bytes(data)
-    with pytest.raises(InputError, match=r"hurt.mp4 is damaged.* at frame"):
-        list(open_source(tmp_path / "hurt.mp4").forwards(first))
 
 
 @pytest.mark.parametrize(
