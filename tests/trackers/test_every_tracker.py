@@ -282,7 +282,7 @@ def test_black_frames_are_not_a_success(make, images, scene):
     [
         (None, "NoneType"),
         (np.zeros((180, 320, 3), np.uint8), "from 640x360 to 320x180"),
-        (np.zeros((360, 640, 3)), "float64"),
+        (np.zeros((360, 640, 3), bool), "bool"),
         (np.zeros((360, 640, 2), np.uint8), "shape"),
         (np.zeros((0, 0), np.uint8), "shape"),
         (np.zeros((2, 20000), np.uint8), "limit"),

@@ -42,7 +42,7 @@ class Tracker:
         Parameters
         ----------
         image : ndarray
-            Grey, BGR or BGRA, in 8 or 16 bits.
+            Grey, BGR or BGRA, of integers or floats.
         boundingBox : (x, y, w, h)
             In pixels from 0.
         """

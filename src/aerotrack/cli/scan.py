@@ -60,5 +60,5 @@ def scan(
     build_settings(ScanSettings, settings)  # Refuses a name that would be taken for one of the arguments below.
     scanner = Scanner(detector, ignore, **settings)
     steps = scan_steps(frames, scanner, detections, deblur, start, end)
-    with progress(steps, None if start or end else frames.length, "Scanning") as counted:
+    with progress(steps, None if start or end else frames.expected_length, "Scanning") as counted:
         writing.write(counted, request, frames, name=lambda: str(detections or scanner.detector))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Image = NDArray[Any]
-"""Pixels as OpenCV gives them: BGR, BGRA or grey, 8 or 16 bit."""
+"""Pixels as OpenCV gives them: BGR, BGRA or grey. Those of a source or a `Picture` have 8 or 16 bits."""
 
 Floats = NDArray[np.floating[Any]]
 Complexes = NDArray[np.complexfloating[Any, Any]]

@@ -68,7 +68,7 @@ class Scanner:
 
         Parameters
         ----------
-        frame : (height, width) or (height, width, channels) ndarray of uint8 or uint16
+        frame : (height, width) or (height, width, channels) ndarray of integers or floats
             Grey, BGR or BGRA, and of the same size each time.
         detections : supervision.Detections or (objects, 4 or 5) array_like, optional
             Your own detector's, as rows of x, y, w, h in pixels and perhaps a score. Given these, no detector runs.

@@ -56,7 +56,7 @@ class Tracker(ABC):
 
         Parameters
         ----------
-        frame : (height, width) or (height, width, channels) ndarray of uint8 or uint16
+        frame : (height, width) or (height, width, channels) ndarray of integers or floats
             Grey, BGR or BGRA, as OpenCV gives it. It is never changed, and the array may be reused.
         box : (x, y, w, h)
             The target's top-left corner, width and height, in pixels from 0.

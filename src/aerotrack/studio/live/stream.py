@@ -3,9 +3,8 @@
 import time
 from collections.abc import Callable, Iterator
 
-import cv2
-
 from aerotrack.core.frames import Frame
+from aerotrack.io.sources.display import resized
 from aerotrack.io.sources.live import LiveSource
 from aerotrack.studio.faults import reported
 
@@ -75,7 +74,7 @@ class Stream:
         last = self._last
         if frame.time + self._clock_offset < last.time and frame.received and last.received:
             self._clock_offset = last.time + (frame.received - last.received) - frame.time
-        image = frame.image if frame.size == last.size else cv2.resize(frame.image, last.size)
+        image = resized(frame.image, last.size)
         return frame._replace(
             number=max(frame.number, last.number + 1), time=frame.time + self._clock_offset, image=image
         )
