@@ -19,7 +19,7 @@ from aerotrack.io.exports.recording import record
 from aerotrack.io.exports.request import Request, export_for
 from aerotrack.io.saved_tracks import read_tracks
 from aerotrack.studio.project import Project
-from aerotrack.studio.store import Store
+from aerotrack.studio.saved.store import Store
 
 BOX = Box(1.5, 2, 3, 4)
 IMAGE = blank_image((64, 48))
@@ -76,7 +76,7 @@ def test_a_new_column_is_kept_saved_read_and_exported_by_its_name_alone(monkeypa
     records = map(json.loads, (tmp_path / "again.jsonl").read_text().splitlines())
     assert [each["targets"][0]["speed"] for each in records] == [None, 12.3]
 
-    store = Store(tmp_path / "work", "", Project("kcf"))
+    store = Store(tmp_path / "work", "", Project("kcf"), convert=None)
     store.add(1, 1, steps[1].result, b"")
     assert [result.extras for _, _, result in store.results()] == [{"speed": 12.34}]
     store.close()

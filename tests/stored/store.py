@@ -1,8 +1,8 @@
 """Store one of each kind of file with the installed aerotrack, for `test_stored_files.py` to open in later ones.
 
-    python -m tests.stored.store VIDEO_SET FOLDER
+    python -m tests.stored.store EARLIER_FOLDER FOLDER
 
-VIDEO_SET holds two generated clips, as `clips` in an earlier release's folder does. Run it once for each release,
+The generated footage, `clips` and `odd`, is taken from an earlier release's folder. Run it once for each release,
 with a new FOLDER named after that release's commit, and never change what it wrote.
 """
 
@@ -64,15 +64,33 @@ def store_studio_work(folder, truth):
     studio.process.wait()
 
 
-def main(clips, destination):
+def store_work_on_odd_sources(folder):
+    """Under the default names. Each source's frames show their own number."""
+    for source in sorted((folder / "odd").iterdir()):
+        studio = Studio(folder, f"odd/{source.name}", "--tracker", "kcf")
+        studio.send("mark", id=1, frame=0, box=[8, 18, 16, 12])
+        studio.send("mark", id=2, frame=13, box=[40, 10, 24, 20])
+        studio.send("mark", id=2, frame=16, box=None)
+        studio.send("track")
+        studio.settled()
+        studio.send("mark", id=3, frame=studio.state()["length"] - 8, box=[4, 4, 10, 10])
+        studio.send("undo")
+        (folder / f"{source.stem}-export.csv").write_bytes(studio.export("csv"))
+        studio.process.terminate()
+        studio.process.wait()
+
+
+def main(earlier, destination):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
-        shutil.copytree(clips, folder / "clips")
+        for name in "clips", "odd":
+            shutil.copytree(Path(earlier, name), folder / name)
         truth = (folder / "clips/clip0/groundtruth.txt").read_text().split()
         store_a_track(folder, truth)
         store_a_run(folder)
         store_a_batch(folder, truth)
         store_studio_work(folder, truth)
+        store_work_on_odd_sources(folder)
         shutil.copytree(folder, destination, ignore=shutil.ignore_patterns(".lock", "*-journal"))
 
 

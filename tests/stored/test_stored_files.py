@@ -1,5 +1,6 @@
 """What users stored with a release opens whole. Each folder here was written by `store.py`, with that release."""
 
+import csv
 import json
 import shutil
 from pathlib import Path
@@ -93,3 +94,51 @@ def test_a_batchs_track_is_kept_when_another_video_of_its_name_comes(stored, com
     tracks = [path.read_bytes() for path in (tmp_path / "batch").rglob("*.csv")]
     assert len(tracks) == 2
     assert (stored / "batch/video.csv").read_bytes() in tracks
+
+
+def rows_of(text):
+    return {(int(row["frame"]), row["id"]): row for row in csv.DictReader(text.decode().splitlines())}
+
+
+@pytest.mark.parametrize(
+    ("source", "number", "box"),
+    [
+        ("wide.mp4", lambda old: old, lambda x, y, w, h: (1.5 * x, y, 1.5 * w, h)),
+        ("mirrored.mp4", lambda old: old, lambda x, y, w, h: (128 - x - w, y, w, h)),
+        ("cut.mkv", lambda old: old if old < 29 else None, None),  # The last frame follows one that is torn.
+        ("lossy.ts", lambda old: old + (old >= 6), None),  # Frame 6 is lost.
+        ("strays", lambda old: old - 1 if old else None, None),  # A cover sorts first.
+        ("stacks", lambda old: old + 3 * (old > 5), None),  # File 5 has four pages.
+    ],
+)
+def test_format_1_work_stays_with_its_pictures(studio, tmp_path, source, number, box):
+    shutil.copytree(Path(__file__).parent / "154f143", tmp_path, dirs_exist_ok=True)
+    files = set(tmp_path.glob("*.aerotrack"))
+    saved = rows_of((tmp_path / f"{Path(source).stem}-export.csv").read_bytes())
+    saved = {(number(frame), key): row for (frame, key), row in saved.items() if number(frame) is not None}
+    for _ in range(2):  # It is found under its default name, and converted only once.
+        server = studio(f"odd/{source}")
+        keys = [[key["frame"] for key in target["keys"]] for target in server.state()["targets"]]
+        assert keys == [[0], [number(13), number(16)]]
+        rows = rows_of(server.export("csv"))
+        assert {place for place, row in rows.items() if row["state"] != "lost"} <= saved.keys()
+        for place, row in saved.items():
+            sides = [float(row[side]) for side in "xywh"]
+            shown = box(*sides) if box else sides
+            assert [float(rows[place][side]) for side in "xywh"] == pytest.approx(shown, abs=0.02)
+            assert (rows[place]["confidence"], rows[place]["state"]) == (row["confidence"], row["state"])
+        server.kill()
+    assert set(tmp_path.glob("*.aerotrack")) == files
+
+    server = studio(f"odd/{source}")
+    assert server.send("redo")["targets"][2]["keys"][0]["box"] == list(box(4, 4, 10, 10) if box else (4, 4, 10, 10))
+    server.send("track")
+    assert server.settled()["pending"] == 0  # The frames that it did not count are tracked too.
+
+
+def test_format_1_work_is_refused_for_another_source(command, tmp_path):
+    shutil.copytree(Path(__file__).parent / "154f143", tmp_path, dirs_exist_ok=True)
+    [work] = tmp_path.glob("wide-*.aerotrack")
+    before = work.read_bytes()
+    assert "another source" in command("studio", "odd/mirrored.mp4", "--work", work).stderr
+    assert work.read_bytes() == before

@@ -61,15 +61,27 @@ class Project(msgspec.Struct, frozen=True):
         if key.id not in self.labels and len(self.labels) >= MAX_TARGETS:
             raise InputError(f"The limit is {MAX_TARGETS} targets.")
         others = [other for other in self.keys if (other.id, other.frame) != (key.id, key.frame)]
-        return self._with_keys([*others, key])
+        return self.with_keys([*others, key])
 
     def unmarked(self, target: int, frame: int) -> Self:
         """Without this keyframe."""
-        return self._with_keys([key for key in self.keys if (key.id, key.frame) != (target, frame)])
+        return self.with_keys([key for key in self.keys if (key.id, key.frame) != (target, frame)])
 
     def without(self, target: int) -> Self:
         """Without this target."""
-        return self._with_keys([key for key in self.keys if key.id != target])
+        return self.with_keys([key for key in self.keys if key.id != target])
+
+    def with_keys(self, keys: list[Keyframe]) -> Self:
+        """With these alone. Absences before a target's first box go, and so does a target that has no box left."""
+        kept = []
+        started = set()
+        for key in sorted(keys, key=lambda key: (key.id, key.frame)):
+            if key.box:
+                started.add(key.id)
+            if key.id in started:
+                kept.append(key)
+        labels = {target: self.labels.get(target, "") for target in sorted(started)}
+        return msgspec.structs.replace(self, keys=tuple(kept), labels=labels)
 
     def labelled(self, target: int, label: str) -> Self:
         """With the label on one line, and without the apostrophe that a CSV would lose."""
@@ -99,15 +111,3 @@ class Project(msgspec.Struct, frozen=True):
         for key in self.keys:
             writer.writerow([key.frame, key.id, as_spreadsheet_text(self.labels[key.id]), *(key.box or [""] * 4)])
         return text.getvalue()
-
-    def _with_keys(self, keys: list[Keyframe]) -> Self:
-        """Absences before a target's first box go, and so does a target that has no box left."""
-        kept = []
-        started = set()
-        for key in sorted(keys, key=lambda key: (key.id, key.frame)):
-            if key.box:
-                started.add(key.id)
-            if key.id in started:
-                kept.append(key)
-        labels = {target: self.labels.get(target, "") for target in sorted(started)}
-        return msgspec.structs.replace(self, keys=tuple(kept), labels=labels)

@@ -17,7 +17,7 @@ from aerotrack.pipeline.loop import run
 from aerotrack.studio.faults import reported
 from aerotrack.studio.passes import Pass
 from aerotrack.studio.project import Segment
-from aerotrack.studio.store import Store
+from aerotrack.studio.saved.store import Store
 from aerotrack.studio.timeline import Timeline
 
 # Results are saved, and so shown, this often. Each save waits for the disk.

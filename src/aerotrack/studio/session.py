@@ -1,6 +1,5 @@
 """One recording in the studio: edits, their tracking, and what the page shows."""
 
-import hashlib
 import threading
 from pathlib import Path
 from typing import Any
@@ -20,14 +19,14 @@ from aerotrack.studio.pictures import Viewer
 from aerotrack.studio.project import Keyframe, Project
 from aerotrack.studio.requests import Command
 from aerotrack.studio.runner import Runner
+from aerotrack.studio.saved.fingerprints import default_path, fingerprint_of
+from aerotrack.studio.saved.first_format import FirstFormat
+from aerotrack.studio.saved.store import Store
 from aerotrack.studio.shown import described, shown_target
-from aerotrack.studio.store import Store
 from aerotrack.studio.timeline import ABSENT, PENDING, Timeline
 
 # A source's name is cut to this many letters, so that the files named after it can be made.
 _LONGEST_STEM = 100
-# This many bytes from the start of a file, with its size, are enough to know it again.
-_HEAD_BYTES = 2**16
 
 
 class Session:
@@ -50,14 +49,18 @@ class Session:
         self._times = source.times()
         self._size = self._viewer.frame(0).size
 
-        fingerprint = self._fingerprint()
+        fingerprint = fingerprint_of(source.files, len(self._times), self._size, fps)
+        first_format = FirstFormat(source, location, fps)
         stem = location.resolve().stem[:_LONGEST_STEM]
-        path = path or Path(f"{stem}-{fingerprint[:6]}.aerotrack")
+        if path is None:
+            path = default_path(stem, fingerprint)
+            if not path.exists():
+                path = first_format.saved_path(stem) or path
         marks_path = path.absolute().with_name(f"{path.name}.csv")
         check_outputs([path, marks_path], source.files, overwrite=True)
         is_saved = path.exists() and path.stat().st_size > 0
         named = None if is_saved and not tracker else Choice.checked(tracker, settings)
-        self.store = Store(path, fingerprint, Project(*named) if named else None)
+        self.store = Store(path, fingerprint, Project(*named) if named else None, first_format.convert)
         self._choices = Choices(named)
         self._choices.tell_if_unused(self.store.current(), settings)
 
@@ -241,11 +244,3 @@ class Session:
         if not 0 <= number < len(self._times):
             raise InputError(f"The source has no frame {number}.")
         return number
-
-    def _fingerprint(self) -> str:
-        """Enough of the source to know it again, wherever it has been moved. Saved work holds this."""
-        heads = []
-        for path in self._source.files[0], self._source.files[-1]:
-            with path.open("rb") as file:
-                heads.append((path.stat().st_size, file.read(_HEAD_BYTES)))
-        return hashlib.sha256(repr((len(self._times), self._fps, self._size, heads)).encode()).hexdigest()

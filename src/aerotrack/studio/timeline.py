@@ -15,7 +15,7 @@ from aerotrack.core.results import STATES, Result, State, absent_from
 from aerotrack.core.steps import Step, Target
 from aerotrack.core.tracks import Tracks
 from aerotrack.studio.project import Project, Segment
-from aerotrack.studio.store import Store
+from aerotrack.studio.saved.store import Store
 
 # A target's code in a frame is its state's place in `STATES` or, where it has no result, one of these:
 ABSENT = 3
@@ -86,7 +86,7 @@ class Timeline:
 
     def unfinished(self) -> list[Segment]:
         """The segments that have frames left to track."""
-        return [segment for segment in self.segments if self.code(segment.id, segment.frames[-1]) == PENDING]
+        return [segment for segment in self.segments if self._has_pending(segment)]
 
     def pending(self) -> int:
         """The number of results that are still to come."""
@@ -149,6 +149,12 @@ class Timeline:
             return starts[before - 1]
         after = bisect_left(starts, (frame + 1, 0) if selected is None else (frame, selected + 1))
         return starts[after % len(starts)]
+
+    def _has_pending(self, segment: Segment) -> bool:
+        """Anywhere, and not only at its end: converted work lacks the frames that its format did not count."""
+        tracked_here = segment.frames[1:] if segment.backwards else segment.frames
+        first, last = sorted((tracked_here[0], tracked_here[-1]))
+        return bool((self._lanes[segment.id].codes[first : last + 1] == PENDING).any())
 
     def _note(self, target: int, frame: int, result: Result) -> None:
         lane = self._lanes[target]

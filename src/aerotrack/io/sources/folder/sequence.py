@@ -57,6 +57,10 @@ class ImageSequence:
     def __iter__(self) -> Iterator[Frame]:
         return self.forwards(0)
 
+    def first_numbers(self) -> dict[Path, int]:
+        """Return the number of each file's first frame."""
+        return {page.path: number for number, page in reversed(list(enumerate(self._pages)))}
+
     def number_at(self, seconds: float) -> int:
         number = math.ceil((seconds - SAME_TIME) * self.fps)
         return min(max(number, 0), len(self._pages))

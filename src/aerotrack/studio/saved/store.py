@@ -1,7 +1,7 @@
 """The saved work: an SQLite file, in which every change is a transaction."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -45,9 +45,18 @@ class History(NamedTuple):
 
 
 class Store:
-    """Call it from one thread at a time. It keeps the file locked until it is closed. A new one holds `first`."""
+    """Call it from one thread at a time. It keeps the file locked until it is closed. A new one holds `first`.
 
-    def __init__(self, path: Path, fingerprint: str, first: Project | None) -> None:
+    `convert` is `FirstFormat.convert`, for the same source as the fingerprint.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        fingerprint: str,
+        first: Project | None,
+        convert: Callable[[sqlite3.Connection, str], bool],
+    ) -> None:
         self.path = path
         try:
             self._db = sqlite3.connect(path, timeout=0, check_same_thread=False)
@@ -56,7 +65,9 @@ class Store:
                 self._db.execute("BEGIN EXCLUSIVE")
                 if first and not self._one("SELECT COUNT(*) FROM sqlite_master"):
                     self._create(fingerprint, first)
-                self._check(fingerprint)
+                else:
+                    self._check_format()
+                    self._check_source(fingerprint, convert)
                 self._migrate()
                 self.current()
         except (sqlite3.Error, msgspec.DecodeError) as error:
@@ -149,12 +160,17 @@ class Store:
         self._db.execute("INSERT INTO source VALUES (?)", (fingerprint,))
         self.push(first)
 
-    def _check(self, fingerprint: str) -> None:
+    def _check_format(self) -> None:
         if self._one("PRAGMA application_id") != _APPLICATION:
             raise sqlite3.DatabaseError("it is another program's file")
         if self._one("PRAGMA user_version") > VERSION:
             raise sqlite3.DatabaseError("a later aerotrack saved it")
-        if self._one("SELECT fingerprint FROM source") != fingerprint:
+
+    def _check_source(self, fingerprint: str, convert: Callable[[sqlite3.Connection, str], bool]) -> None:
+        saved = self._one("SELECT fingerprint FROM source")
+        if self._one("PRAGMA user_version") == 1 and convert(self._db, saved):
+            self._db.execute("UPDATE source SET fingerprint = ?", (fingerprint,))
+        elif saved != fingerprint:
             raise sqlite3.DatabaseError("it holds the work on another source")
 
     def _migrate(self) -> None:
