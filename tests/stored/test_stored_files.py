@@ -104,7 +104,7 @@ def rows_of(text):
     ("source", "number", "box"),
     [
         ("wide.mp4", lambda old: old, lambda x, y, w, h: (1.5 * x, y, 1.5 * w, h)),
-        ("mirrored.mp4", lambda old: old, lambda x, y, w, h: (128 - x - w, y, w, h)),
+        ("mirrored.mp4", lambda old: old, lambda x, y, w, h: (x, 48 - y - h, w, h)),  # It was turned by 180°.
         ("cut.mkv", lambda old: old if old < 29 else None, None),  # The last frame follows one that is torn.
         ("lossy.ts", lambda old: old + (old >= 6), None),  # Frame 6 is lost.
         ("strays", lambda old: old - 1 if old else None, None),  # A cover sorts first.

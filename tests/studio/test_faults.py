@@ -21,7 +21,7 @@ def test_a_crash_in_a_users_tracker_is_shown_until_it_is_dealt_with(page, studio
     server = studio(video, *scripted(name))
     drag(visit(page, server), WIDE_BOX)
     page.click("#track")
-    expect(page.locator("#notice")).to_contain_text("Target 1 failed in frame 18")
+    expect(page.locator("#notice")).to_contain_text("Frame 18: Target 1 failed")
     page.reload()
     expect(page.locator("#notice")).to_contain_text(words)
     expect(page.locator("#progress")).to_have_text("12 frames to track")

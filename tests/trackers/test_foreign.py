@@ -218,4 +218,5 @@ def test_the_studio_types_the_settings_and_shows_the_line(mine, studio, video):
     server = studio(video, "--tracker", "mine:T", "--set", "Pad=60")
     server.send("mark", id=1, frame=0, box=BOX)
     server.send("track")
-    assert server.settled()["fault"].endswith(f"{path}, line 12: KeyError: 60")
+    assert f"{path}, line 12: KeyError: 60." in server.settled()["fault"]
+    assert "raise KeyError(self.pad)" in server.kill()

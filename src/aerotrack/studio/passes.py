@@ -31,7 +31,7 @@ class Pass:
         try:
             found = _explained(self._tracked(frame))
         except Exception as error:
-            raise AerotrackError(f"Target {self._target} failed in frame {frame.number}: {reported(error)}") from error
+            raise AerotrackError(f"Target {self._target} failed: {reported(error)}") from error
         self._last_time = frame.time
         self.frames_done += 1
         return found

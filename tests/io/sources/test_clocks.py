@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from footage import X264, X265, assert_reached_alike, counting, film, in_fields, joined, restamped
+from footage import X264, X265, assert_reached_alike, counting, encode, film, in_fields, joined, restamped
 
 import aerotrack
 from aerotrack.core.boxes import overlap
@@ -156,3 +156,18 @@ def test_an_edit_list_that_ends_before_the_frames_do_is_no_cut(tmp_path):
     data[at : at + 4] = (int.from_bytes(data[at : at + 4]) // 3).to_bytes(4)
     (tmp_path / "a.mp4").write_bytes(data)
     assert_reached_alike(open_source(tmp_path / "a.mp4"), steady(20))
+
+
+@pytest.mark.parametrize("suffix", [".mkv", ".mp4", ".flv"])
+@pytest.mark.parametrize("after", [1, 2, 3, 4, 22, 23, 24, 30])
+def test_a_long_pause_among_reordered_frames(tmp_path, suffix, after):
+    milliseconds = [40 * number + 60_000 * (number >= after) for number in range(50)]
+    source = open_source(encode(tmp_path / f"a{suffix}", milliseconds, **X264))
+    assert_reached_alike(source, [stamp / 1000 for stamp in milliseconds])
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
+def test_av1_gives_every_frame_after_a_seek(tmp_path, caplog, suffix):
+    source = open_source(encode(tmp_path / f"a{suffix}", range(0, 2400, 40), "libsvtav1"))
+    assert_reached_alike(source, steady(60))
+    assert not caplog.text

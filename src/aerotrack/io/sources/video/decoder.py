@@ -18,6 +18,8 @@ from aerotrack.io.sources.video.timeline import NOT_SHOWN, REORDERING, Timeline
 _USUAL_THREADS = 2
 # and large video gets one for each core, up to this many.
 _MOST_THREADS = 8
+# These decoders can be told to skip one frame and not the next. That of AV1 keeps what it was told when it opened.
+_SKIPPING_DECODERS = ("h264", "hevc", "mpeg2video", "mpeg4")
 
 
 class Decoded(NamedTuple):
@@ -58,7 +60,8 @@ def pictures(
             yield from _decoded(stream, None)
             codec.flush_buffers()
         packet.pts = number
-        codec.skip_frame = "NONREF" if number in spared else "DEFAULT"
+        if codec.name in _SKIPPING_DECODERS:
+            codec.skip_frame = "NONREF" if number in spared else "DEFAULT"
         yield from _decoded(stream, packet)
     yield from _decoded(stream, None)
 

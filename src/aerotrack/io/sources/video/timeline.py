@@ -156,7 +156,9 @@ class Timeline:
             return True
         if entry.packet.is_keyframe:  # It is shown after all that is stored before it.
             return stamp < self._highest
-        return stamp < max(self._settled, self._highest - self._longest_pause - REORDERING * self._usual_step())
+        # Not from the highest stamp: a frame that is shown after a pause may be stored before those ahead of it.
+        earliest_waiting = self._waiting[0][0]
+        return stamp < max(self._settled, earliest_waiting - self._longest_pause - REORDERING * self._usual_step())
 
     def _settle_next(self) -> None:
         """Number the earliest of the waiting packets."""
