@@ -19,7 +19,7 @@ from benchmarks.timing import print_row, use_one_core
 
 
 def measure(name, clip, frames):
-    """A digest of every result, and the processor seconds of the whole run, decoding included."""
+    """Digests of the boxes and of the confidences and states, and the processor seconds of the whole run, decoding included."""
     import aerotrack
 
     (video,) = Path(clip).glob("video.*")
@@ -33,8 +33,13 @@ def measure(name, clip, frames):
     started = time.process_time()
     targets = [step.targets for step in steps]
     seconds = time.process_time() - started
-    rows = [[(key, *result.box, result.confidence, result.state) for key, _, result in each] for each in targets]
-    return hashlib.sha256(json.dumps(rows).encode()).hexdigest(), seconds
+    boxes = [[(key, *result.box) for key, _, result in each] for each in targets]
+    verdicts = [[(result.confidence, result.state) for _, _, result in each] for each in targets]
+    return digest(boxes), digest(verdicts), seconds
+
+
+def digest(rows):
+    return hashlib.sha256(json.dumps(rows).encode()).hexdigest()
 
 
 def serve():
@@ -65,17 +70,18 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     ours, theirs = Checkout(Path(__file__).parents[1]), Checkout(arguments.other)
-    print_row("Tracker", "Clips with the same results", "Time here, over the other's", header=True)
+    print_row("Tracker", "Clips with the same boxes", "confidences", "Time here, over the other's", header=True)
     for name in arguments.trackers:
-        same = our_seconds = their_seconds = 0
+        same_boxes = same_verdicts = our_seconds = their_seconds = 0
         for clip in arguments.clips:
             job = name, clip, arguments.frames
-            rounds = [(*ours.measure(*job), *theirs.measure(*job)) for _ in range(arguments.rounds)]
-            our_digests, our_times, their_digests, their_times = zip(*rounds, strict=True)
-            same += len({*our_digests, *their_digests}) == 1
-            our_seconds += min(our_times)
-            their_seconds += min(their_times)
-        print_row(f"`{name}`", f"{same} of {len(arguments.clips)}", f"{our_seconds / their_seconds:.3f}")
+            runs = [checkout.measure(*job) for _ in range(arguments.rounds) for checkout in (ours, theirs)]
+            boxes, verdicts, seconds = zip(*runs, strict=True)
+            same_boxes += len(set(boxes)) == 1
+            same_verdicts += len(set(verdicts)) == 1
+            our_seconds += min(seconds[0::2])
+            their_seconds += min(seconds[1::2])
+        print_row(f"`{name}`", same_boxes, same_verdicts, f"{our_seconds / their_seconds:.3f}")
 
 
 if __name__ == "__main__":

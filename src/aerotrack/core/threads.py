@@ -1,5 +1,6 @@
 """Overlapping work with a second thread, a few items deep."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,13 +16,15 @@ def ahead(items: Iterable[Item]) -> Generator[Item]:
     """The same items and errors in the same order, made while the earlier ones are in use."""
     source = iter(items)
     pool = ThreadPoolExecutor(1)
+    maker = pool.submit(threading.get_ident).result()
     try:
         coming = deque(pool.submit(next, source, None) for _ in range(_DEPTH))
         while (item := coming.popleft().result()) is not None:
             coming.append(pool.submit(next, source, None))
             yield item
     finally:
-        pool.shutdown(cancel_futures=True)
+        # The garbage collector may close this on any thread, and none can wait for itself.
+        pool.shutdown(wait=threading.get_ident() != maker, cancel_futures=True)
 
 
 class Behind:
