@@ -19,7 +19,7 @@ from benchmarks.timing import print_row, use_one_core
 
 
 def measure(name, clip, frames):
-    """Digests of the boxes and of the confidences and states, and the processor seconds of the whole run, decoding included."""
+    """Digests of the boxes and of the confidences and states, and the processor seconds, decoding included."""
     import aerotrack
 
     (video,) = Path(clip).glob("video.*")
