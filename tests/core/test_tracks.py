@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import aerotrack
 from aerotrack import Box, Result, State, Step
 from aerotrack.core import tracks as table
 from aerotrack.core.classes import ClassNumbers
@@ -18,6 +19,7 @@ from aerotrack.core.tracks import OptionalColumn, Tracks
 from aerotrack.io.exports.recording import record
 from aerotrack.io.exports.request import Request, export_for
 from aerotrack.io.saved_tracks import read_tracks
+from aerotrack.pipeline import loop
 from aerotrack.studio.project import Project
 from aerotrack.studio.saved.store import Store
 
@@ -80,6 +82,22 @@ def test_a_new_column_is_kept_saved_read_and_exported_by_its_name_alone(monkeypa
     store.add(1, 1, steps[1].result, b"")
     assert [result.extras for _, _, result in store.results()] == [{"speed": 12.34}]
     store.close()
+
+
+@pytest.mark.parametrize("how", ["track", "both ways", "scan"])
+def test_a_column_that_the_loop_fills_reaches_the_csv(monkeypatch, tmp_path, video, scene, how):
+    def filled(frame, targets, *others, **named):
+        return Step(frame, targets, *others, **named).with_column("angle", [frame.number] * len(targets))
+
+    monkeypatch.setattr(loop, "Step", filled)
+    if how == "scan":
+        steps = aerotrack.scan(video, detections=lambda image: [BOX], end=6)
+    else:
+        steps = aerotrack.track(video, scene.box(3), "kcf", at=3, end=6, both_ways=how == "both ways")
+    record(steps, Request([export_for(tmp_path / "run.csv", None)]))
+    saved = read_tracks(tmp_path / "run.csv")
+    assert len(saved) >= 4
+    assert saved["angle"].tolist() == saved["frame"].tolist()
 
 
 def test_a_class_keeps_its_number():

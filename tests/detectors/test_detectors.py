@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import aerotrack
 from aerotrack.core.errors import InputError
 from aerotrack.core.frames import Frame
+from aerotrack.detectors.registry import DETECTORS
 from aerotrack.detectors.rlcm import rlcm
 from aerotrack.imaging.blur import measured_blur
 from aerotrack.pipeline.deblurring import deblurred
@@ -59,7 +60,7 @@ def test_a_faint_mover_is_found_under_a_moving_camera(rng, pan):
     assert targets[0].result.box.centre == pytest.approx((294 - 44 * pan, 144), abs=3)
 
 
-@pytest.mark.parametrize("detector", ["rlcm", "motion"])
+@pytest.mark.parametrize("detector", DETECTORS)
 @given(
     st.integers(1, 60), st.integers(1, 60), st.sampled_from([(), (1,), (3,), (4,)]), st.sampled_from([1, 256, 65536])
 )

@@ -106,7 +106,7 @@ def scan_steps(
     def steps() -> Iterator[Step]:
         step = None
         for step in run(Span(source, first, last, deblur).frames(), tracker):
-            yield replace(step, columns=columns)
+            yield replace(step, columns=(*columns, *step.columns))
         if step is None:
             raise no_frames(first, last)
 

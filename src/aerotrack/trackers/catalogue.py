@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     """Its `module:Class`, within `aerotrack.trackers`."""
     paper: str
     summary: str
-    verified: str = _AGAINST_RUN
+    verified: str
     needs: str = "nothing"
 
 
@@ -48,95 +48,101 @@ RECOMMENDED = {
     ),
 }
 HAND_CRAFTED = {
-    "dartcf": Entry(
-        "dcf.handcrafted.dartcf:Dartcf", "Zhang, JSTARS 2023", "Dynamic regularisation", verified=_MECHANISMS
+    "dartcf": Entry("dcf.handcrafted.dartcf:Dartcf", "Zhang, JSTARS 2023", "Dynamic regularisation", _MECHANISMS),
+    "kcf": Entry("dcf.handcrafted.kcf:Kcf", "Henriques, TPAMI 2015", "Gaussian kernel", _AGAINST_RUN),
+    "dsst": Entry("dcf.handcrafted.dsst:Dsst", "Danelljan, BMVC 2014", "Scale filter", _AGAINST_RUN),
+    "fdsst": Entry("dcf.handcrafted.dsst:Fdsst", "Danelljan, TPAMI 2017", "Compressed DSST", _AGAINST_RUN),
+    "samf": Entry("dcf.handcrafted.kcf:Samf", "Li, ECCVW 2014", "KCF with colour and scales", _AGAINST_RUN),
+    "kcc": Entry("dcf.handcrafted.staple:Kcc", "Wang, AAAI 2018", "Kernel correlator for scale", _AGAINST_RUN),
+    "staple-ca": Entry("dcf.handcrafted.staple:StapleCa", "Mueller, CVPR 2017", "Colour and context", _AGAINST_RUN),
+    "srdcf": Entry("dcf.handcrafted.srdcf:Srdcf", "Danelljan, ICCV 2015", "Spatial penalty", _AGAINST_RUN),
+    "bacf": Entry("dcf.handcrafted.bacf:Bacf", "Galoogahi, ICCV 2017", "Real background samples", _AGAINST_RUN),
+    "strcf": Entry("dcf.handcrafted.strcf:Strcf", "Li, CVPR 2018", "Temporal penalty", _AGAINST_RUN),
+    "csrdcf": Entry("dcf.handcrafted.csrdcf:Csrdcf", "Lukežič, CVPR 2017", "Reliability maps", _AGAINST_RUN),
+    "eco-hc": Entry("dcf.handcrafted.eco:EcoHc", "Danelljan, CVPR 2017", "Factorised, sample mixture", _AGAINST_RUN),
+    "arcf": Entry("dcf.handcrafted.bacf:Arcf", "Huang, ICCV 2019", "Aberrance repression", _AGAINST_RUN),
+    "autotrack": Entry(
+        "dcf.handcrafted.autotrack:Autotrack", "Li, CVPR 2020", "Self-tuned regularisation", _AGAINST_RUN
     ),
-    "kcf": Entry("dcf.handcrafted.kcf:Kcf", "Henriques, TPAMI 2015", "Gaussian kernel"),
-    "dsst": Entry("dcf.handcrafted.dsst:Dsst", "Danelljan, BMVC 2014", "Scale filter"),
-    "fdsst": Entry("dcf.handcrafted.dsst:Fdsst", "Danelljan, TPAMI 2017", "Compressed DSST"),
-    "samf": Entry("dcf.handcrafted.kcf:Samf", "Li, ECCVW 2014", "KCF with colour and scales"),
-    "kcc": Entry("dcf.handcrafted.staple:Kcc", "Wang, AAAI 2018", "Kernel correlator for scale"),
-    "staple-ca": Entry("dcf.handcrafted.staple:StapleCa", "Mueller, CVPR 2017", "Colour and context"),
-    "srdcf": Entry("dcf.handcrafted.srdcf:Srdcf", "Danelljan, ICCV 2015", "Spatial penalty"),
-    "bacf": Entry("dcf.handcrafted.bacf:Bacf", "Galoogahi, ICCV 2017", "Real background samples"),
-    "strcf": Entry("dcf.handcrafted.strcf:Strcf", "Li, CVPR 2018", "Temporal penalty"),
-    "csrdcf": Entry("dcf.handcrafted.csrdcf:Csrdcf", "Lukežič, CVPR 2017", "Reliability maps"),
-    "eco-hc": Entry("dcf.handcrafted.eco:EcoHc", "Danelljan, CVPR 2017", "Factorised, sample mixture"),
-    "arcf": Entry("dcf.handcrafted.bacf:Arcf", "Huang, ICCV 2019", "Aberrance repression"),
-    "autotrack": Entry("dcf.handcrafted.autotrack:Autotrack", "Li, CVPR 2020", "Self-tuned regularisation"),
-    "amcf": Entry("dcf.handcrafted.amcf:Amcf", "Li, IROS 2020", "Memory of views", verified=_MECHANISMS),
-    "dr2track": Entry(
-        "dcf.handcrafted.dr2track:Dr2track", "Fu, IROS 2020", "Distractor repression", verified=_MECHANISMS
-    ),
-    "meem": Entry("meem.tracker:Meem", "Zhang, ECCV 2014", "SVM with snapshots", verified=_MECHANISMS),
-    "muster": Entry("muster.tracker:Muster", "Hong, CVPR 2015", "Key-point memory", verified=_MECHANISMS),
+    "amcf": Entry("dcf.handcrafted.amcf:Amcf", "Li, IROS 2020", "Memory of views", _MECHANISMS),
+    "dr2track": Entry("dcf.handcrafted.dr2track:Dr2track", "Fu, IROS 2020", "Distractor repression", _MECHANISMS),
+    "meem": Entry("meem.tracker:Meem", "Zhang, ECCV 2014", "SVM with snapshots", _MECHANISMS),
+    "muster": Entry("muster.tracker:Muster", "Hong, CVPR 2015", "Key-point memory", _MECHANISMS),
 }
 DEEP_FEATURES = {
     "deepstrcf": Entry(
-        "dcf.deep.deepstrcf:Deepstrcf", "Li, CVPR 2018", "STRCF with a deep twin", needs=_WEIGHTS_AND_DEEP
+        "dcf.deep.deepstrcf:Deepstrcf", "Li, CVPR 2018", "STRCF with a deep twin", _AGAINST_RUN, needs=_WEIGHTS_AND_DEEP
     ),
-    "eco": Entry("dcf.deep.ccot:Eco", "Danelljan, CVPR 2017", "Factorised, sample mixture", needs=_WEIGHTS_AND_DEEP),
-    "ccot": Entry("dcf.deep.ccot:Ccot", "Danelljan, ECCV 2016", "Continuous convolution", needs=_WEIGHTS_AND_DEEP),
-    "mcct": Entry("dcf.deep.mcct:Mcct", "Wang, CVPR 2018", "Seven experts", needs=_WEIGHTS_AND_DEEP),
-    "asrcf": Entry("dcf.deep.asrcf:Asrcf", "Dai, CVPR 2019", "Learnt spatial weight", needs=_WEIGHTS_AND_DEEP),
-    "tadt": Entry("siamese.tadt:Tadt", "Li, CVPR 2019", "Target-aware channels", needs=_WEIGHTS_AND_DEEP),
-    "udt": Entry("dcf.deep.udt:Udt", "Wang, CVPR 2019", "Unsupervised features", needs=_WEIGHTS_AND_DEEP),
+    "eco": Entry(
+        "dcf.deep.ccot:Eco", "Danelljan, CVPR 2017", "Factorised, sample mixture", _AGAINST_RUN, needs=_WEIGHTS_AND_DEEP
+    ),
+    "ccot": Entry(
+        "dcf.deep.ccot:Ccot", "Danelljan, ECCV 2016", "Continuous convolution", _AGAINST_RUN, needs=_WEIGHTS_AND_DEEP
+    ),
+    "mcct": Entry("dcf.deep.mcct:Mcct", "Wang, CVPR 2018", "Seven experts", _AGAINST_RUN, needs=_WEIGHTS_AND_DEEP),
+    "asrcf": Entry(
+        "dcf.deep.asrcf:Asrcf", "Dai, CVPR 2019", "Learnt spatial weight", _AGAINST_RUN, needs=_WEIGHTS_AND_DEEP
+    ),
+    "tadt": Entry("siamese.tadt:Tadt", "Li, CVPR 2019", "Target-aware channels", _AGAINST_RUN, needs=_WEIGHTS_AND_DEEP),
+    "udt": Entry("dcf.deep.udt:Udt", "Wang, CVPR 2019", "Unsupervised features", _AGAINST_RUN, needs=_WEIGHTS_AND_DEEP),
 }
 NETWORKS = {
-    "nanotrack": Entry("siamese.nanotrack:Nanotrack", "Chu, version 3", "Small Siamese network", needs="weights"),
+    "nanotrack": Entry(
+        "siamese.nanotrack:Nanotrack", "Chu, version 3", "Small Siamese network", _AGAINST_RUN, needs="weights"
+    ),
     "siamfc": Entry(
         "siamese.siamfc:Siamfc",
         "Bertinetto, ECCVW 2016",
         "Cross-correlation",
-        verified=_UNTRAINED,
+        _UNTRAINED,
         needs=_CHECKPOINT_AND_DEEP,
     ),
     "scsatt": Entry(
         "siamese.siamfc:Scsatt",
         "Rahman, Access 2020",
         "SiamFC with attention",
-        verified=_UNTRAINED,
+        _UNTRAINED,
         needs=_CHECKPOINT_AND_DEEP,
     ),
     "siamrpn": Entry(
-        "siamese.siamrpn:Siamrpn", "Li, CVPR 2018", "Region proposals", verified=_UNTRAINED, needs=_CHECKPOINT_AND_DEEP
+        "siamese.siamrpn:Siamrpn", "Li, CVPR 2018", "Region proposals", _UNTRAINED, needs=_CHECKPOINT_AND_DEEP
     ),
     "dasiamrpn": Entry(
         "siamese.dasiamrpn:Dasiamrpn",
         "Zhu, ECCV 2018",
         "Distractor-aware",
-        verified=_UNTRAINED,
+        _UNTRAINED,
         needs=_CHECKPOINT_AND_DEEP,
     ),
     "dasiamrpn-otb": Entry(
         "siamese.dasiamrpn:DasiamrpnOtb",
         "Zhu, ECCV 2018",
         "Half as wide",
-        verified=_UNTRAINED,
+        _UNTRAINED,
         needs=_CHECKPOINT_AND_DEEP,
     ),
     "siamrpn++": Entry(
         "siamese.siamrpn:SiamrpnResnet",
         "Li, CVPR 2019",
         "ResNet-50 levels",
-        verified=_UNTRAINED,
+        _UNTRAINED,
         needs=_CHECKPOINT_AND_DEEP,
     ),
     "siamrpn++-mobile": Entry(
         "siamese.siamrpn:SiamrpnMobile",
         "Li, CVPR 2019",
         "On MobileNetV2",
-        verified=_UNTRAINED,
+        _UNTRAINED,
         needs=_CHECKPOINT_AND_DEEP,
     ),
     "siamban": Entry(
-        "siamese.siamrpn:Siamban", "Chen, CVPR 2020", "No anchors", verified=_UNTRAINED, needs=_CHECKPOINT_AND_DEEP
+        "siamese.siamrpn:Siamban", "Chen, CVPR 2020", "No anchors", _UNTRAINED, needs=_CHECKPOINT_AND_DEEP
     ),
     "rt-mdnet": Entry(
         "rt_mdnet:RtMdnet",
         "Jung, ECCV 2018",
         "Classifier trained online",
-        verified=_UNTRAINED,
+        _UNTRAINED,
         needs=_CHECKPOINT_AND_DEEP,
     ),
 }
