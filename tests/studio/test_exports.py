@@ -112,7 +112,7 @@ def test_two_exports_at_once_give_two_files(page, other_tab, studio, video):
 def test_a_new_format_appears_in_the_dialog(page, studio, video, at_startup):
     at_startup("""
         from aerotrack.io.exports.formats import FORMATS, Format
-        FORMATS["novel"] = Format("exports.mot:MotText", (".novel",))
+        FORMATS["novel"] = Format("exports.sinks.mot:MotText", (".novel",))
     """)
     server = with_targets(studio(video, *scripted("Steady")), 1, tracked=True)
     visit(page, server).click("#exporting")

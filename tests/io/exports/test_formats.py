@@ -15,7 +15,7 @@ from aerotrack.core.frames import Frame
 from aerotrack.core.results import Result, State
 from aerotrack.core.steps import Step, Target
 from aerotrack.io.exports.base import Context
-from aerotrack.io.exports.jsonl import JsonLines
+from aerotrack.io.exports.sinks.jsonl import JsonLines
 from aerotrack.io.sources.opening import open_source
 
 LABEL = '=<b>"é" & co: #1'

@@ -1,1 +1,1 @@
-"""The formats of a track. Each is a sink, which takes steps in order."""
+"""Writing a run to its outputs: what may be asked for, and what the formats in `sinks` share."""

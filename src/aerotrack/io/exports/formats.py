@@ -27,19 +27,23 @@ class Format(NamedTuple):
 
 FORMATS = {
     "csv": Format(
-        "exports.csv_track:CsvTrack", (".csv", ".txt"), streamed=True, title="CSV", description="every box and state"
+        "exports.sinks.csv_track:CsvTrack",
+        (".csv", ".txt"),
+        streamed=True,
+        title="CSV",
+        description="every box and state",
     ),
     "jsonl": Format(
-        "exports.jsonl:JsonLines",
+        "exports.sinks.jsonl:JsonLines",
         (".jsonl", ".ndjson"),
         streamed=True,
         title="JSON Lines",
         description="a record a frame",
     ),
-    "mot": Format("exports.mot:MotText", (".txt",), streamed=True, title="MOTChallenge", description="text"),
-    "cvat": Format("exports.cvat:CvatVideo", (".xml",), title="CVAT", description="for video 1.1"),
+    "mot": Format("exports.sinks.mot:MotText", (".txt",), streamed=True, title="MOTChallenge", description="text"),
+    "cvat": Format("exports.sinks.cvat:CvatVideo", (".xml",), title="CVAT", description="for video 1.1"),
     "yolo": Format(
-        "exports.yolo:YoloFolder",
+        "exports.sinks.yolo:YoloFolder",
         (),
         is_folder=True,
         needs_size=True,
@@ -48,7 +52,7 @@ FORMATS = {
         description="a training set with images",
     ),
     "coco": Format(
-        "exports.coco:CocoFile",
+        "exports.sinks.coco:CocoFile",
         (".json",),
         needs_size=True,
         for_training=True,
@@ -69,5 +73,5 @@ RENDER = Format(
     description="with the tracks drawn in",
 )
 CLOSE_UP = Format("renders.close_up:CloseUp", _VIDEO_SUFFIXES, needs_pixels=True, is_video=True)
-DIAGNOSTICS = Format("exports.diagnostics:DiagnosticsPlot", (".png", ".pdf", ".svg"))
-COCO_IMAGES = Format("exports.images:FrameImages", (), is_folder=True, needs_pixels=True, for_training=True)
+DIAGNOSTICS = Format("exports.sinks.diagnostics:DiagnosticsPlot", (".png", ".pdf", ".svg"))
+COCO_IMAGES = Format("exports.sinks.images:FrameImages", (), is_folder=True, needs_pixels=True, for_training=True)

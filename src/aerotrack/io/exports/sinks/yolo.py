@@ -11,7 +11,7 @@ from aerotrack.core.errors import OutputError
 from aerotrack.core.steps import Step
 from aerotrack.io.exports.annotations import frame_stem, training_boxes
 from aerotrack.io.exports.base import Context
-from aerotrack.io.exports.images import FrameImages
+from aerotrack.io.exports.sinks.images import FrameImages
 from aerotrack.io.outputs import write_atomically
 from aerotrack.io.renders.overlay import viewable
 from aerotrack.io.sources.folder import read_image
