@@ -30,6 +30,9 @@ def saved(tmp_path):
         "frame,id,bb_left,bb_top,bb_width,bb_height,conf,x,y,z\n7,-1,100,200,40,20,0.9,-1,-1,-1",
         "frame,width,height,xmin,ymin,xmax,ymax,score\n7,1920,1080,100,200,140,220,0.9",
         ",frameIndex,bboxX,bboxY,bboxW,bboxH,score\n0,7,100,200,40,20,0.9",
+        "# frame x y w h score\n7 100 200 40 20 0.9",
+        "# columns: frame x y w h score\n7 100 200 40 20 0.9",
+        "# frame x y w h score\n1 7 100 200 40 20 0.9",
     ],
 )
 def test_detections_are_read_by_name(saved, text):

@@ -65,13 +65,22 @@ def _by_its_header(data: bytes) -> Layout | None:
         for index, (number, cells) in enumerate(lines):
             if not _is_heading(cells):
                 continue
-            names = sum(map(is_known, column_names(cells)))
             below = [cells for _, cells in lines[index + 1 :]]
+            row = next((cells for cells in below if not is_comment(cells[0])), None)
+            if separator == " " and row and is_comment(cells[0]):
+                cells = _header_in_comment(cells, _filled(row))
+            names = sum(map(is_known, column_names(cells)))
             parts_the_rows_too = not below or any(len(cells) > 1 for cells in below)
             if names > most_names and parts_the_rows_too:
                 best = Layout(separator, [cell.strip() for cell in cells], number)
                 most_names = names
     return best
+
+
+def _header_in_comment(words: list[str], width: int) -> list[str]:
+    """Spaces part the # and a lead such as "Columns:" from the names too. Empty if the comment is no header."""
+    starts = [place + 1 for place, word in enumerate(words) if word == "#" or word.endswith(":")]
+    return next((words[start:] for start in (0, *starts) if _filled(words[start:]) == width), [])
 
 
 def _by_its_numbers(data: bytes) -> Layout:
