@@ -8,6 +8,7 @@ from aerotrack.detectors.detection_files import DetectionFile
 from aerotrack.io.mark_files import read_marks
 from aerotrack.io.saved_tracks import read_tracks
 from aerotrack.io.sources.opening import open_source
+from aerotrack.pipeline.batches import read_manifest
 
 
 @pytest.fixture
@@ -28,6 +29,7 @@ def saved(tmp_path):
         "frame x0 y0 x1 y1 prob\n7 100 200 140 220 .9",
         "Frame #\tLeft (px)\tTop (px)\tRight (px)\tBottom (px)\tConfidence\n7\t100\t200\t140\t220\t0.9",
         "frame,id,bb_left,bb_top,bb_width,bb_height,conf,x,y,z\n7,-1,100,200,40,20,0.9,-1,-1,-1",
+        "frame,id,left,top,width,height,conf,x,y,z\n7,-1,100,200,40,20,0.9,-1,-1,-1",
         "frame,width,height,xmin,ymin,xmax,ymax,score\n7,1920,1080,100,200,140,220,0.9",
         ",frameIndex,bboxX,bboxY,bboxW,bboxH,score\n0,7,100,200,40,20,0.9",
         "# frame x y w h score\n7 100 200 40 20 0.9",
@@ -77,6 +79,21 @@ def test_any_other_column_is_named_and_the_rest_is_read(saved, caplog):
     assert read_marks(path)[0][:3] == (6, 4, (1, 2, 30, 40))
     assert read_tracks(path)["box"].tolist() == [[1, 2, 30, 40]]
     assert caplog.text.count("the column 'Klasse' is not understood") == 2
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [("label,category", "car,vehicle"), ("class,label", "2,car"), ("cls,class_name", "2,car")],
+)
+def test_of_two_columns_that_could_be_the_label_the_surer_one_is_read(saved, header, row):
+    path = saved(f"frame,x,y,w,h,{header}\n1,1,2,30,40,{row}")
+    assert read_marks(path)[0].label == DetectionFile(path)[0].labels[0] == "car"
+
+
+def test_a_source_and_a_state_are_read_beside_columns_of_like_names(saved):
+    path = saved("clip,source,status,state,x,y,w,h\nmorning,a.mp4,checked,lost,1,2,30,40")
+    ((source, rows),) = read_manifest(path).items()
+    assert (source.name, rows["state"].tolist()) == ("a.mp4", ["lost"])
 
 
 @pytest.mark.parametrize("read", [read_marks, read_tracks, DetectionFile])
