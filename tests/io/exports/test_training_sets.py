@@ -2,6 +2,7 @@
 
 import csv
 import json
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,6 +10,8 @@ import pytest
 import yaml
 from conftest import write_video
 
+from aerotrack.core.errors import InputError
+from aerotrack.io.exports.request import export_for
 from aerotrack.io.sources.opening import open_source
 from aerotrack.io.sources.scene import Scene
 
@@ -126,6 +129,14 @@ def test_a_suffix_of_another_format_is_refused(command, tmp_path, name):
     save(tmp_path, "t.csv", "car", [0])
     assert command("export", "t.csv", "-o", name).returncode == 1
     assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("t.srt", "does not write"), ("t.mot", "--format mot"), ("t.COCO", "--format coco")]
+)
+def test_subtitles_and_our_other_formats_do_not_get_csv_by_their_suffix(name, cause):
+    with pytest.raises(InputError, match=cause):
+        export_for(Path(name), None)
 
 
 @pytest.mark.parametrize("output", [["track"], ["t.txt"], ["flight.07"], ["t.result"], ["t.kml", "--format", "csv"]])

@@ -15,7 +15,7 @@ _VIDEO_SUFFIXES = {*RENDER.suffixes, ".avi", ".webm", ".ts", ".mpg", ".wmv", ".f
 # Formats that someone might hope for, beyond those that Python knows by their suffix.
 _FOREIGN_SUFFIXES = (
     ".kml .kmz .geojson .gpx .shp .gpkg .gml .xlsx .xlsm .ods .parquet .feather .arrow .npy .npz .mat .hdf5 .pkl "
-    ".pickle .yaml .yml .toml .db .sqlite .gz .bz2 .xz .7z .webp .docx .md .ass .aerotrack"
+    ".pickle .yaml .yml .toml .db .sqlite .gz .bz2 .xz .7z .webp .docx .md .srt .ass .aerotrack"
 )
 
 
@@ -108,6 +108,8 @@ def _named_by_suffix(path: Path | None) -> str:
     for name, kind in FORMATS.items():
         if suffix in kind.suffixes:
             return name
+    if suffix[1:] in FORMATS:
+        raise InputError(f"The suffix of {path} does not choose that format. Add --format {suffix[1:]}.")
     if suffix in _VIDEO_SUFFIXES:
         raise InputError(f"-o writes the track as text, and {path} names a video. For a video, use --render.")
     known_type = mimetypes.MimeTypes().types_map[True].get(suffix, "text/plain")
