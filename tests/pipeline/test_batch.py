@@ -74,6 +74,23 @@ def test_videos_of_one_name_in_other_manifests_keep_a_track_each(clip_set, tmp_p
     assert [aerotrack.batch(each, tmp_path / "out", "kcf").reused for each in manifests] == [[path] for path in made]
 
 
+def test_a_track_keeps_its_name_when_the_project_is_moved_and_a_box_corrected(clip_set, tmp_path):
+    manifest = flight(tmp_path / "here/flight", clip_set / "clip0")
+    aerotrack.batch(manifest, tmp_path / "here/out", "kcf", jobs=1)
+    moved = (tmp_path / "here").rename(tmp_path / "there")
+    (moved / "flight/all.csv").write_text("source,x,y,w,h\nDJI_0001.MP4,20,20,30,30\n")
+    aerotrack.batch(moved / "flight/all.csv", moved / "out", "kcf", jobs=1)
+    assert list(tracks(moved / "out")) == ["DJI_0001.csv"]
+    assert ",20.00,20.00,30.00,30.00," in tracks(moved / "out")["DJI_0001.csv"]
+
+
+def test_a_track_that_gives_way_to_an_earlier_one_is_named(clip_set, tmp_path, caplog):
+    for number, day in enumerate(["monday", "tuesday"]):
+        aerotrack.batch(flight(tmp_path / day, clip_set / f"clip{number}"), tmp_path / "out", "kcf", jobs=1)
+    assert caplog.text.count("DJI_0001.csv is the track of another source") == 1
+    assert "goes in tuesday-DJI_0001.csv" in caplog.text
+
+
 def test_a_failed_rerun_keeps_the_finished_track(clip_set, tmp_path):
     manifest = flight(tmp_path / "flight", clip_set / "clip5")
     (track,) = aerotrack.batch(manifest, tmp_path / "out", "kcf").computed

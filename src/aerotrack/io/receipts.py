@@ -20,6 +20,8 @@ class Receipt(msgspec.Struct, frozen=True, omit_defaults=True):
     """Of what it wrote."""
     source: str = ""
     """In a batch, the video's path."""
+    route: str = ""
+    """The same from the batch's folder, which still holds when both have been moved."""
     dependencies: dict[str, str] = {}
     """For a user's tracker: the files and packages that it used, each with a stamp of its version."""
 

@@ -1,6 +1,7 @@
 """A batch's folder: a CSV for each source, and the receipts that say where each came from."""
 
 import logging
+import os
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -25,11 +26,21 @@ class BatchFolder:
     def track_of(self, source: Path, data: str) -> Path:
         """Its own name or, where another source has or shares that, with its folder's, or with a digest of its path."""
         names = _names_for(source)
+        route = self.route_to(source)
         for name in names:
-            if any(receipt.source == str(source) or receipt.data == data for receipt in self._receipts.read(name)):
-                return self._folder / f"{name}.csv"
+            for receipt in self._receipts.read(name):
+                if receipt.source == str(source) or receipt.route == route or receipt.data == data:
+                    return self._folder / f"{name}.csv"
         name = next((name for name in names if self._is_free(name)), names[-1])
+        if name != names[0] and (earlier := self._taken.get(names[0].casefold())):
+            _log.warning("%s.csv is the track of another source, so that of %s goes in %s.csv.", earlier, source, name)
         return self._folder / f"{name}.csv"
+
+    def route_to(self, source: Path) -> str:
+        """Its path from this folder or, on another Windows drive, its full path."""
+        folder = self._folder.resolve()
+        route = Path(os.path.relpath(source, folder)) if source.drive == folder.drive else source
+        return route.as_posix()
 
     def is_current(self, track: Path, wanted: Receipt, overwrite: bool) -> bool:
         """Whether the track is there, from this configuration and data. One that was edited is refused."""

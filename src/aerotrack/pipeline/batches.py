@@ -184,7 +184,8 @@ def _job_for(source: Path, rows: Columns, method: Method, method_digest: str, fo
     recording = open_recording(source)
     marks = marks_in(rows, recording)
     data = data_digest(marks, 0, recording.files)
-    return _Job(source, folder.track_of(source, data), marks, method, Receipt(method_digest, data, "", str(source)))
+    receipt = Receipt(method_digest, data, "", str(source), folder.route_to(source))
+    return _Job(source, folder.track_of(source, data), marks, method, receipt)
 
 
 def _keep(job: _Job, answer: _Answer, folder: BatchFolder, outcome: Outcome) -> None:
