@@ -13,6 +13,7 @@ import numpy as np
 
 import aerotrack
 from aerotrack.core.boxes import overlap
+from aerotrack.core.results import STATES, State
 from aerotrack.evaluation.reporting import figures
 from aerotrack.evaluation.stored_run import DatasetScores
 from aerotrack.trackers import catalogue
@@ -73,7 +74,7 @@ def with_thermal_and_losses(shared, names, starts):
             for p in zip(tracks, score.dataset.sequences, strict=True)
         ]
         overlaps = np.concatenate([overlap(track.boxes, sequence.truth) for track, sequence in pairs])
-        lost = np.concatenate([track.confidence[:, 1] == 1 for track, _ in pairs])
+        lost = np.concatenate([track.tracks["state"] == STATES.index(State.LOST) for track, _ in pairs])
         print_row(
             f"`{name}`",
             f"{aerial.auc:.3f}",

@@ -137,7 +137,7 @@ def check_distinct(outputs: list[Path]) -> None:
 
 def check_output_folder(folder: Path, overwrite: bool) -> None:
     """Refuse a folder that holds anything, unless `overwrite` is set."""
-    if folder.is_file():
+    if folder.exists() and not folder.is_dir():
         raise OutputError(f"The output {folder} is a file. Name a folder.")
     if folder.exists() and any(folder.iterdir()) and not overwrite:
         raise OutputError(f"{folder} is not empty. Choose another folder, or pass --overwrite to write into it.")
