@@ -14,6 +14,7 @@ from aerotrack.core.boxes import Box
 from aerotrack.core.errors import InputError
 from aerotrack.core.similarity import Similarity
 from aerotrack.imaging.levels import in_whole_levels, middle_range, stretched
+from aerotrack.imaging.night import Darkness, darkness_of, denoised, gain_for
 from aerotrack.imaging.resampling import placement, resampled
 
 MAX_SIDE = 16384  # In pixels. A larger frame is refused.
@@ -23,10 +24,12 @@ _USUAL_SECONDS = 1 / 15  # Between the 10 and 30 frames a second of most footage
 _FEWEST_SECONDS = 1e-3  # Speeds are found by dividing by the time between frames.
 _MOST_SECONDS = 60.0  # A longer gap counts as this long.
 
-LEVELS_REACH = 6  # 16-bit levels come from a square this many target sizes wide.
+LEVELS_REACH = 6  # The levels of a 16-bit or dark frame come from a square this many target sizes wide.
 _SURROUNDINGS_SHAPE = (32, 32)  # The samples taken of that square.
 _TARGET_SHAPE = (12, 12)  # Those taken of the target, which is too small a part of the square to count there.
 _THUMBNAIL_LEVELS_STEP = 4  # A thumbnail's levels come from pixels this far apart.
+
+_NIGHT_SMOOTHING = 4  # Where a dark frame shrinks, each pixel is the mean of up to this many samples a side.
 
 _GLIMPSE_REACH = 2  # A glimpse spans this many times a box's sides.
 _GLIMPSE_SIDE = 24  # In samples, which are at least a pixel apart.
@@ -68,7 +71,9 @@ class Picture:
         """The width and the height, in pixels."""
         self._channels = 1 if self.pixels.ndim == 2 else self.pixels.shape[2]
         self._levels = (0.0, 65535.0) if self.pixels.dtype == np.uint16 else None
-        """The 16-bit values that become 0 and 255 in a patch."""
+        """The values that become 0 and 255 in a patch. It is None for 8 bits that are used as they are."""
+        self._noise = 0.0
+        """Its deviation in a dark frame, once that is brightened."""
         self.claimed: list[Box] = []
         """Objects that other trackers hold in this frame."""
         self._shared: dict[Hashable, Any] = {}
@@ -95,16 +100,17 @@ class Picture:
         return twin
 
     def expose_for(self, box: Box) -> None:
-        """Stretch 16-bit values so that this box and its surroundings fill the 8-bit range.
+        """Stretch 16-bit values, or brighten a dark frame, so that this box and its surroundings fill the 8-bit range.
 
         Thermal cameras use a narrow band that jumps with their gain, so this is done for every frame.
         """
-        if self._levels is None:
-            return
-        reach = LEVELS_REACH * max(box.size)
-        target_low, target_high = self._range_in(box.centre, box.size, _TARGET_SHAPE)
-        around_low, around_high = self._range_in(box.centre, (reach, reach), _SURROUNDINGS_SHAPE)
-        self._levels = min(target_low, around_low), max(target_high, around_high)
+        if self.pixels.dtype == np.uint16:
+            self._levels = self._range_round(box)
+        elif darkness := self._darkness():
+            _, highlights = self._range_round(box)
+            gain = gain_for(max(highlights, darkness.level))
+            self._levels = 0.0, 255 / gain
+            self._noise = gain * darkness.noise if gain > 1 else 0.0
 
     def patch(
         self, centre: Pair, size: Pair, shape: Shape, smoothing: int = 1, fill: tuple[float, ...] | None = None
@@ -127,13 +133,11 @@ class Picture:
         Image
             8-bit BGR, of shape (rows, columns, 3).
         """
-        rows, columns = shape
-        shrinkage = max(size[0] / columns, size[1] / rows)
-        samples = min(max(round(shrinkage), 1), smoothing)
-        patch = self._warp(centre, size, (rows * samples, columns * samples), fill)
-        if samples > 1:
-            patch = cv2.resize(patch, (columns, rows), interpolation=cv2.INTER_AREA)
-        return self._as_bgr(patch)
+        if self._noise:
+            patch = self._denoised_patch(centre, size, shape, fill)
+        else:
+            patch = self._exposed_patch(centre, size, shape, smoothing, fill)
+        return patch if self._channels == 3 else cv2.cvtColor(patch, _TO_BGR[self._channels])
 
     def glimpse(self, box: Box) -> Image:
         """Return a sparse sample of the box and its surroundings, in the frame's own values."""
@@ -150,15 +154,20 @@ class Picture:
     def thumbnail(self, step: float) -> Image:
         """Return the frame in 8-bit grey, `step` times smaller.
 
-        16-bit values are stretched over the whole frame, not round a target.
+        16-bit values and dark ones are stretched over the whole frame, not round a target.
         """
         columns = max(int(self.size[0] / step), 1)
         rows = max(int(self.size[1] / step), 1)
         width = columns * step
         height = rows * step
-        small = self._warp((width / 2, height / 2), (width, height), (rows, columns))
+        darkness = self._darkness()
+        samples = min(round(step), _NIGHT_SMOOTHING) if darkness else 1
+        small = self._warp((width / 2, height / 2), (width, height), (rows * samples, columns * samples))
         grey = small if self._channels == 1 else cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
-        if self._levels is None:
+        if darkness:
+            bright = stretched(grey, 0, 255 / gain_for(darkness.level))
+            return cv2.resize(bright, (columns, rows), interpolation=cv2.INTER_AREA)
+        if grey.dtype == np.uint8:
             return grey
         low, high = middle_range(grey[::_THUMBNAIL_LEVELS_STEP, ::_THUMBNAIL_LEVELS_STEP])
         return stretched(grey, low, high)
@@ -175,6 +184,38 @@ class Picture:
         mean = cv2.mean(self._warp((width / 2, height / 2), self.size, _MEAN_COLOUR_SHAPE))
         return mean if self._channels > 1 else (mean[0],) * 4
 
+    def _exposed_patch(
+        self, centre: Pair, size: Pair, shape: Shape, smoothing: int, fill: tuple[float, ...] | None
+    ) -> Image:
+        """As `patch`, in the frame's own channels."""
+        rows, columns = shape
+        shrinkage = max(size[0] / columns, size[1] / rows)
+        samples = min(max(round(shrinkage), 1), smoothing)
+        patch = self._warp(centre, size, (rows * samples, columns * samples), fill)
+        if samples > 1:
+            patch = cv2.resize(patch, (columns, rows), interpolation=cv2.INTER_AREA)
+        return patch if self._levels is None else stretched(patch, *self._levels)
+
+    def _denoised_patch(self, centre: Pair, size: Pair, shape: Shape, fill: tuple[float, ...] | None) -> Image:
+        """Sample a noisy region. One that is to be enlarged is blurred first, while that is cheap."""
+        rows = min(shape[0], math.ceil(size[1]))
+        columns = min(shape[1], math.ceil(size[0]))
+        patch = self._exposed_patch(centre, size, (rows, columns), _NIGHT_SMOOTHING, fill)
+        patch = denoised(patch, self._noise, step=(size[0] / columns, size[1] / rows))
+        return cv2.resize(patch, shape[::-1])
+
+    def _darkness(self) -> Darkness | None:
+        if self.pixels.dtype != np.uint8:
+            return None
+        return self.shared("darkness", lambda: darkness_of(self.pixels))
+
+    def _range_round(self, box: Box) -> tuple[float, float]:
+        """Return the low and high values of a box and its surroundings."""
+        reach = LEVELS_REACH * max(box.size)
+        target_low, target_high = self._range_in(box.centre, box.size, _TARGET_SHAPE)
+        around_low, around_high = self._range_in(box.centre, (reach, reach), _SURROUNDINGS_SHAPE)
+        return min(target_low, around_low), max(target_high, around_high)
+
     def _range_in(self, centre: Pair, size: Pair, shape: Shape) -> tuple[float, float]:
         """Return the low and high values in a sample of a region, leaving out any alpha channel."""
         sample = np.atleast_3d(self._warp(centre, size, shape))
@@ -190,11 +231,6 @@ class Picture:
         flags = cv2.WARP_INVERSE_MAP | cv2.INTER_NEAREST
         border = (cv2.BORDER_REPLICATE,) if fill is None else (cv2.BORDER_CONSTANT, fill)
         return cv2.warpAffine(self.pixels, matrix, shape[::-1], None, flags, *border)
-
-    def _as_bgr(self, patch: Image) -> Image:
-        if self._levels is not None:
-            patch = stretched(patch, *self._levels)
-        return patch if self._channels == 3 else cv2.cvtColor(patch, _TO_BGR[self._channels])
 
 
 def _checked_elapsed(seconds: float | None) -> float:

@@ -10,7 +10,8 @@ from aerotrack.core.arrays import Complexes, Floats, Pair
 from aerotrack.core.boxes import Box
 from aerotrack.core.similarity import Similarity
 
-_COASTING_SECONDS = 1.5  # The time constant with which an unseen object slows down.
+_CRUISING_SECONDS = 2.0  # An unseen object keeps its speed for this long,
+_COASTING_SECONDS = 1.5  # and then slows down with this time constant.
 _VELOCITY_SECONDS = 0.25  # The time constant with which the velocity follows the sightings.
 _LONG_GAP_SECONDS = 0.5  # After a gap this long, one sighting would otherwise all but replace the velocity.
 _LONG_GAP_GAIN = 0.5  # The share of the velocity's error that such a sighting corrects.
@@ -57,7 +58,7 @@ class MotionModel:
 
     def predict(self, camera: Similarity, seconds: float) -> None:
         """Move on by this long, in which the picture moved by `camera`."""
-        slowing = math.exp(-seconds / _COASTING_SECONDS) if self.unseen else 1
+        slowing = math.exp(-seconds / _COASTING_SECONDS) if self.unseen > _CRUISING_SECONDS else 1
         self.velocity *= camera.factor * slowing
         self.position = camera.move(self.position) + self.velocity * seconds
         self.unseen += seconds

@@ -26,17 +26,24 @@ class Entry(NamedTuple):
 
 
 RECOMMENDED = {
+    "lightfc-lt": Entry(
+        "siamese.lightfc_lt:LightfcLt",
+        "ours, on LightFC and NanoTrack",
+        "The most accurate; finds a lost target",
+        verified="real clips",
+        needs="weights",
+    ),
     "nanotrack-lt": Entry(
         "siamese.nanotrack_lt:NanotrackLt",
         "ours, on NanoTrack",
-        "Accurate, fast, finds a lost target",
+        "The same with one network, and faster",
         verified="real clips",
         needs="weights",
     ),
     "dartcf-lt": Entry(
         "dcf.handcrafted.dartcf:Dartcf",
         "ours, on DARTCF",
-        "The same without weights, and faster",
+        "The same without weights, and fastest",
         verified="real clips",
     ),
     "sam2": Entry(

@@ -45,10 +45,11 @@ EXPORTED_FILES = "embed.onnx", "match.onnx"
 """The files of a Siamese network's two halves, once it is exported."""
 
 _SIAM_TRACKERS = "https://raw.githubusercontent.com/HonglinChu/SiamTrackers/248663fde6bf7c40190cf10ee396d5662919ecd3"
+_LIGHTFC_DEPLOY = "https://raw.githubusercontent.com/EDOGing/LightFC_Deploy/f57c00f848deed145c27c44af8cb668766b5739e"
 
 NANOTRACK = Model(
     name="nanotrack-v3",
-    used_by=("nanotrack-lt", "nanotrack"),
+    used_by=("lightfc-lt", "nanotrack-lt", "nanotrack"),
     address=f"{_SIAM_TRACKERS}/NanoTrack/models/nanotrackv3",
     files=(
         ModelFile(
@@ -60,6 +61,19 @@ NANOTRACK = Model(
             name="nanotrack_head.onnx",
             size=1183740,
             sha256="75357903be3f4817c965af16cb5a11fd32b1467f597a408405a98635ac63f61d",
+        ),
+    ),
+)
+# Its authors publish on Google Drive. This is a third party's 8-bit export, which could not be compared with theirs.
+LIGHTFC = Model(
+    name="lightfc",
+    used_by=("lightfc-lt",),
+    address=f"{_LIGHTFC_DEPLOY}/LightFC_web/quantized",
+    files=(
+        ModelFile(
+            name="lightfc_w8a8_tracking_opset12.onnx",
+            size=3396344,
+            sha256="52eb198f1bed52644bb6efda8396a646bfcc321ccfa86e949e50f0317e9e209c",
         ),
     ),
 )
@@ -137,7 +151,9 @@ VGG = _from_the_hub(
     size=553432986,
     sha256="57b026918159a6bf9faf8405c3a551903768e7138989d9c6224a14227203fad8",
 )
-MODELS = (NANOTRACK, SAM2, UDT, MOBILENET, RESNET, VGG, NANOTRACK_V2)
+MODELS = (NANOTRACK, LIGHTFC, SAM2, UDT, MOBILENET, RESNET, VGG, NANOTRACK_V2)
+RECOMMENDED = (NANOTRACK, LIGHTFC)
+"""What the recommended tracker needs. Only permissively licensed weights belong here: these are Apache-2.0 and MIT."""
 
 _DRIVE = "https://drive.google.com/file/d/{}/view".format
 _DRIVE_FOLDER = "https://drive.google.com/open?id={}".format

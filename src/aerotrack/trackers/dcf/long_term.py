@@ -1,5 +1,6 @@
 """Any correlation filter as the long-term layer's local tracker, with its width and height followed separately."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -29,6 +30,17 @@ _FIRST_HEIGHT_SHARE = 0.7
 _HEIGHT_RATE = 0.08
 # It is a divisor, so it starts above zero.
 _LEAST_HEIGHT = 1e-12
+
+# A healthy filter is left alone. Above this score, its highest peak stands for all that lie close by:
+_HEALTHY_SCORE = 0.6
+# within this many times the root of the target's area.
+_CLOSE_BY = 1.3
+# In pixels. A shorter predicted move is within the error of the camera's motion, so the window stays where it was.
+_LEAST_MOVE = 6
+# The colour edges may enlarge the box with this share of their pull at a score of 1. They would take in shadows.
+_HEALTHY_GROWTH = 0.3
+# At this score and below, they have all of it.
+_FULL_GROWTH_SCORE = 0.8
 
 # A corrected box is learnt this many times over, so that it counts for as much as so many frames.
 _CORRECTION_UPDATES = 15
@@ -94,9 +106,11 @@ class DcfLocalTracker:
 
     def propose(self, picture: Picture, box: Box) -> DcfView:
         """Run the filter round this box, and offer a box of the same size at each prominent peak."""
+        if math.dist(box.centre, self._last_centre) < _LEAST_MOVE:
+            box = Box.around(self._last_centre, box.size)
         sample = self._window.sample(picture, box)
         response = self._correlation_filter.respond(sample)
-        peaks = find_peaks(response)
+        peaks = self._distinct(find_peaks(response))
         cell_width, cell_height = self._window.cell_size(box.size)
         boxes = []
         scores = []
@@ -111,7 +125,9 @@ class DcfLocalTracker:
         picture = view.sample.picture
         candidate = Box(*view.boxes[index].tolist())
         at_peak = Box.around(candidate.centre, expected.size)
-        box = self._edges.pulled(picture, self._resized(picture, at_peak))
+        growth = float(np.interp(view.scores[index], (_FULL_GROWTH_SCORE, 1), (1, _HEALTHY_GROWTH)))
+        box = self._edges.pulled(picture, self._resized(picture, at_peak), growth)
+        self._last_centre = box.centre
         self._centre_shift = np.subtract(box.centre, at_peak.centre) / self._window.cell_size(at_peak.size)
         return Refined(box.with_rim(), box)
 
@@ -138,6 +154,14 @@ class DcfLocalTracker:
             self._correlation_filter.learn(TrainingSample(sample, response, centred_peak, box))
         self._restart(picture, box, sample)
 
+    def _distinct(self, peaks: list[Peak]) -> list[Peak]:
+        """Leave out the peaks beside a healthy highest one. Among those, the filter is the better judge."""
+        highest, *others = peaks
+        if highest.height < _HEALTHY_SCORE * self._usual_height:
+            return peaks
+        reach = _CLOSE_BY * math.sqrt(math.prod(self._window.target_cells))
+        return [highest, *(peak for peak in others if math.dist(peak.offset, highest.offset) > reach)]
+
     def _resized(self, picture: Picture, box: Box) -> Box:
         """Measure the scale and, every other time, the aspect ratio, which changes more slowly."""
         self._refinements += 1
@@ -156,6 +180,7 @@ class DcfLocalTracker:
             _FIRST_HEIGHT_SHARE * own_peak.height, _FIRST_HEIGHT_SHARE * self._usual_height, _LEAST_HEIGHT
         )
         self._edges = ColourEdges(picture, box)
+        self._last_centre = box.centre
 
         settings = self._settings
         step = settings.scale_step

@@ -6,6 +6,7 @@ from collections import deque
 from aerotrack.core.boxes import Box
 from aerotrack.core.similarity import Similarity
 from aerotrack.imaging.picture import Picture
+from aerotrack.numerics.motion_model import MotionModel
 
 # The kept frame is replaced at most this often, since that copies the whole of it.
 _RENEWAL_SECONDS = 1.0
@@ -42,8 +43,13 @@ class BackgroundCheck:
         self._camera_since = camera.after(self._camera_since)
         self._age_seconds += seconds
 
+    def carried_forward(self, box: Box) -> MotionModel:
+        """Return something that stood in this box of the kept frame, as if it had not moved since."""
+        point = self._camera_since.move(complex(*box.centre))
+        return MotionModel(point, box.size, unseen=self._age_seconds)
+
     def unchecked_place(self, box: Box) -> Box | None:
-        """Return where a box of the current frame lies in the kept one, and count that place as checked.
+        """Return where a box of the current frame lies in the kept one.
 
         The answer is None if the place is outside the kept frame, or was checked before.
         """
@@ -53,7 +59,10 @@ class BackgroundCheck:
             return None
         if any(abs(point - checked) < min(box.size) for checked in self._checked):
             return None
-        self._checked.append(point)
         zoom = abs(self._camera_since.factor)
         place = Box.around((point.real, point.imag), (box.w / zoom, box.h / zoom))
         return place.confined(self.picture.size, _SMALLEST_SIDE)
+
+    def note_checked(self, place: Box) -> None:
+        """Remember that this place in the kept frame needs no further check."""
+        self._checked.append(complex(*place.centre))

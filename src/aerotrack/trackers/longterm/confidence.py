@@ -13,9 +13,9 @@ _UNCERTAIN_BELOW = 0.8
 _MISSING_SECONDS = 0.3
 
 
-def signals_of(candidate: Candidate, status: TrackStatus) -> dict[str, float]:
+def signals_of(candidate: Candidate, status: TrackStatus, second_score: float | None) -> dict[str, float]:
     """Gather the model's inputs, by the names of their `ConfidenceWeights`."""
-    return {
+    signals = {
         "score": candidate.score,
         "identity": candidate.identity,
         "rivalry": candidate.rivalry,
@@ -24,6 +24,9 @@ def signals_of(candidate: Candidate, status: TrackStatus) -> dict[str, float]:
         "worst_identity": status.worst_identity,
         "plunge": status.plunge,
     }
+    if second_score is not None:
+        signals["second_score"] = second_score
+    return signals
 
 
 def confidence_from(signals: dict[str, float], weights: ConfidenceWeights) -> float:

@@ -5,12 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from aerotrack.core.arrays import Floats
-from aerotrack.core.boxes import Box
+from aerotrack.core.boxes import Box, overlap
 from aerotrack.numerics.motion_model import MotionModel, centres
 from aerotrack.trackers.longterm.local_tracker import View
 
 # Under this nearness, a place is too far off for the target's own motion to explain.
 FAR_BELOW = 0.2
+
+# Two boxes that overlap by this much show one object.
+_ONE_OBJECT_OVERLAP = 0.2
 
 # Weights in the evidence, where the identity's is 1.
 _NEARNESS_WEIGHT = 0.4
@@ -25,6 +28,8 @@ _JUMP_MARGIN = 0.1
 _SECOND_LOOK_ALLOWANCE = 0.1
 # Sooner than this after it was last beyond doubt, the target cannot have gone far.
 _PATIENCE_SECONDS = 1.2
+# A candidate with more nearness than this to the anchor is on the target's course.
+_ON_COURSE_NEARNESS = 0.5
 
 
 class Candidate(NamedTuple):
@@ -63,6 +68,17 @@ def best_candidate(view: View, score_weight: float, identity: Floats, nearness: 
         rivalry=float(rivalry[best]),
         evidence=float(evidence[best]),
     )
+
+
+def on_one_object(first: Box, second: Box) -> bool:
+    """Whether two boxes overlap too much to show different things."""
+    return bool(overlap(first, second) >= _ONE_OBJECT_OVERLAP)
+
+
+def kept_the_course(other: Candidate, local: Candidate) -> bool:
+    """Whether another object, which looks about as good as the local candidate, is where the anchor is."""
+    is_on_course = other.nearness > _ON_COURSE_NEARNESS
+    return is_on_course and deserves_second_look(other, local) and not on_one_object(other.box, local.box)
 
 
 def deserves_second_look(found: Candidate, local: Candidate) -> bool:

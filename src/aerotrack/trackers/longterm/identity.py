@@ -32,6 +32,10 @@ _NEGATIVES_AN_EXAMPLE = 4
 _BACKGROUND_OVERLAP = 0.05
 # and at most this many at a time.
 _NEGATIVES_A_CHECK = 2
+# One with this identity is too like the target to be learnt as a negative. It is a twin,
+_LEAST_TWIN_IDENTITY = 0.6
+# if it also has this share of the identity of the candidate that is being checked.
+_TWIN_SHARE = 0.8
 
 
 class _WaitingExample(NamedTuple):
@@ -76,6 +80,13 @@ class Identity:
         if len(others):
             by_slot = self._place_hard_negatives(_descriptors(view, others), _NEGATIVES_A_CHECK)
             self._regression.fit(by_slot)
+
+    def twin_in(self, view: View, target: Box, identity: float) -> Box | None:
+        """Return the best of the view's candidates, other than the `target`, if it has about this high identity."""
+        identities = self.scores(view) * (overlap(view.boxes, target) < _BACKGROUND_OVERLAP)
+        if identities.max() < max(_TWIN_SHARE * identity, _LEAST_TWIN_IDENTITY):
+            return None
+        return Box(*view.boxes[identities.argmax()].tolist())
 
     def drop_waiting_examples(self) -> None:
         """Forget the examples on probation: the track has faltered, so they may show something else."""

@@ -31,6 +31,8 @@ class ConfidenceWeights(NamedTuple):
         For the lowest identity of the last few seconds.
     plunge : float
         For what remains of a sudden fall in identity.
+    second_score : float
+        For the score that a second model gives the accepted candidate, where the local tracker has one.
     """
 
     bias: float
@@ -41,6 +43,7 @@ class ConfidenceWeights(NamedTuple):
     missing: float
     worst_identity: float
     plunge: float
+    second_score: float = 0.0
 
 
 class Calibration(NamedTuple):
@@ -125,11 +128,14 @@ class Refined(NamedTuple):
         The box from which the next frame's is predicted. Its size may change more slowly.
     mask : Mask or None
         The target's pixels, from a local tracker that segments it.
+    second_score : float or None
+        From 0 to 1: a second model's belief that this is the target, from a local tracker that has one.
     """
 
     reported: Box
     steady: Box
     mask: Mask | None = None
+    second_score: float | None = None
 
 
 V = TypeVar("V", bound=View)

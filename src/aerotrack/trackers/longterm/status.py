@@ -23,6 +23,11 @@ _LEAST_USUAL_IDENTITY = 0.3
 # The worst identity climbs back by 1 in this long.
 _WORST_RECOVERY_SECONDS = 4.0
 
+# The target is in clear view while its identity is within this of the best of late. Cover lowers it from the first.
+_CLEAR_MARGIN = 0.06
+# The best identity sinks by 1 in this long.
+_BEST_FADING_SECONDS = 10.0
+
 # The time constant of the recent identity, from which a fall is measured. A slower fall is not a plunge.
 _RECENT_SECONDS = 0.15
 # A plunge fades by 1 in this long, even if the identity stays low.
@@ -43,6 +48,9 @@ class TrackStatus:
         """The lowest of late. A tracker soon learns whatever it drifted to, so a bad moment counts for a while."""
         self.plunge = 0.0
         """What remains of a sudden fall in identity. A change of pose is gradual, and an occluder is not."""
+        self.in_clear_view = True
+        """Nothing has begun to cover the target, or to merge with it."""
+        self._best_identity = 0.0
         self._least_identity_to_confirm = least_identity_to_confirm
         # A track that starts from a given box needs neither to settle nor to be confirmed.
         self._unbroken_seconds = math.inf
@@ -74,6 +82,8 @@ class TrackStatus:
         """Record the identity of the frame's best candidate, accepted or not, `seconds` after the last frame."""
         identity = min(identity, 1)
         self.worst_identity = min(identity, self.worst_identity + seconds / _WORST_RECOVERY_SECONDS)
+        self._best_identity = max(identity, self._best_identity - seconds / _BEST_FADING_SECONDS)
+        self.in_clear_view = identity > self._best_identity - _CLEAR_MARGIN
         self._update_plunge(identity, seconds)
 
     def miss(self, seconds: float) -> None:
