@@ -27,11 +27,14 @@ from benchmarks.timing import print_row
 
 # Where each tracker's calibration is. They are imported only when asked for, because sam2's needs PyTorch.
 LOCAL_TRACKERS = {
+    "lightfc-lt": "aerotrack.trackers.siamese.lightfc_lt:LightfcLocalTracker",
     "nanotrack-lt": "aerotrack.trackers.siamese.nanotrack_lt:NanotrackLocalTracker",
     "dartcf-lt": "aerotrack.trackers.dcf.long_term:DcfLocalTracker",
     "sam2": "aerotrack.trackers.sam2.local_tracker:Sam2LocalTracker",
 }
 SIGNALS = [name for name in ConfidenceWeights._fields if name != "bias"]
+# Signals overlap, so a free fit can reward a bad sign. That fits these clips, and no others.
+SIGNS = [-1 if name in ("rivalry", "provisional", "missing", "plunge") else 1 for name in SIGNALS]
 
 # A frame is well tracked if its box overlaps the true one by more than this.
 WELL_TRACKED_OVERLAP = 0.5
@@ -62,7 +65,7 @@ def tracked_frames(tracker, sequence, origin, start):
         result = tracker.update(frame.image, max(frame.time - previous.time, 0))
         previous = frame
         if result.diagnostics:  # A frame that repeats the first keeps its result, which has none.
-            signals = [result.diagnostics[name] for name in SIGNALS]
+            signals = [result.diagnostics.get(name, 0.0) for name in SIGNALS]
             yield signals, np.nan_to_num(overlap(result.box, true_box))
 
 
@@ -93,7 +96,7 @@ def held_out_loss(examples):
     total = 0.0
     for clip in np.unique(examples.clips):
         held_out = examples.clips == clip
-        coefficients = fit(examples.signals[~held_out], on_target[~held_out])
+        coefficients = fit(examples.signals[~held_out], on_target[~held_out], signs=SIGNS)
         loss = log_loss(coefficients, examples.signals[held_out], on_target[held_out])
         total += loss * np.count_nonzero(held_out)
     return total / len(on_target)
@@ -118,7 +121,7 @@ def compare(name, examples):
         return
 
     in_use = resolve_name(LOCAL_TRACKERS[name]).calibration
-    fitted = fit(examples.signals, examples.on_target)
+    fitted = fit(examples.signals, examples.on_target, signs=SIGNS)
     fitted_lost_below = np.quantile(well_tracked_confidences(fitted, examples), FALSE_ALARM_SHARE)
     measures = ["lost_below", "Well tracked under it", "Log loss", "Held out"]
     print_row("Model", *ConfidenceWeights._fields, *measures, header=True)

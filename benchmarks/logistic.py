@@ -9,7 +9,7 @@ from scipy.special import expit
 RIDGE = 1e-4
 
 
-def fit(features, outcomes, weights=None) -> np.ndarray:
+def fit(features, outcomes, weights=None, signs=None) -> np.ndarray:
     """Find the logistic model with the least log loss.
 
     Parameters
@@ -20,6 +20,8 @@ def fit(features, outcomes, weights=None) -> np.ndarray:
         True or 1 where the event happened, and False or 0 where it did not.
     weights : (n,) array_like, optional
         How much each example counts. Only their ratios matter. By default all count alike.
+    signs : (k,) array_like, optional
+        1 or -1 for each feature, whose weight may then not have the other sign.
 
     Returns
     -------
@@ -42,7 +44,9 @@ def fit(features, outcomes, weights=None) -> np.ndarray:
         gradient = np.average(errors[:, None] * with_bias, axis=0, weights=weights) + RIDGE * penalised
         return loss, gradient
 
-    found = minimize(loss_and_gradient, np.zeros(with_bias.shape[1]), jac=True, method="BFGS", tol=1e-6)
+    bounds = None if signs is None else [(None, None), *((0, None) if sign > 0 else (None, 0) for sign in signs)]
+    start = np.zeros(with_bias.shape[1])
+    found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-10)
     if not found.success:
         raise RuntimeError(f"The logistic fit did not converge: {found.message}")
     return found.x

@@ -214,7 +214,7 @@ def assert_finite(results):
         assert np.isfinite([*result.box, result.confidence]).all()
 
 
-@pytest.mark.parametrize("name", [*HAND_CRAFTED, "dartcf-lt", "nanotrack-lt"])
+@pytest.mark.parametrize("name", [*HAND_CRAFTED, "dartcf-lt", "nanotrack-lt", "lightfc-lt"])
 @settings(max_examples=12)
 @given(st.data())
 def test_any_settings_in_range_track_unless_they_contradict(usable, images, scene, name, data):

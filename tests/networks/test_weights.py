@@ -78,7 +78,7 @@ def test_without_weights_auto_falls_back_and_says_how_to_do_better(command, vide
     assert aerotrack.create().name == "dartcf-lt"
     said = command("track", video, "--box", "9,9,30,30").stderr
     assert "auto chose dartcf-lt" in said
-    assert "aerotrack models pull nanotrack-v3" in said
+    assert "lightfc-lt, run: aerotrack models pull\n" in said
     assert "not installed" in command("models", "list").stdout
 
 

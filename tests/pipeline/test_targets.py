@@ -82,7 +82,7 @@ def test_targets_share_the_camera_motion_and_get_what_they_would_alone(video, sc
     assert len(calls) == 29
 
 
-@pytest.mark.parametrize("name", ["dartcf", "dartcf-lt", "nanotrack-lt"])
+@pytest.mark.parametrize("name", ["dartcf", "dartcf-lt", "nanotrack-lt", "lightfc-lt"])
 def test_two_tracks_do_not_settle_on_one_object(usable, name, rng):
     """Two identical things meet, and only one comes out."""
     ground = cv2.resize(rng.integers(90, 130, (30, 50, 3), np.uint8), (500, 300), interpolation=cv2.INTER_CUBIC)

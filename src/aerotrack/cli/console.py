@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from typing import TextIO, TypeVar
 
 import typer
@@ -59,13 +60,22 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int | None], None]]:
 
 
 @contextmanager
+def progress_counter(title: str, total: int | None) -> Iterator[Callable[[], None]]:
+    """Yields a function that counts one more on a bar."""
+    done = count(1)
+    with progress_bar(title) as advance:
+        yield lambda: advance(next(done), total)
+
+
+def counted(items: Iterable[Item], count_one: Callable[[], None]) -> Iterator[Item]:
+    """Pass the items on, and count each."""
+    for item in items:
+        count_one()
+        yield item
+
+
+@contextmanager
 def progress(items: Iterable[Item], total: int | None, title: str) -> Iterator[Iterable[Item]]:
     """Yields the items, counting them on a bar."""
-
-    def counted() -> Iterator[Item]:
-        for done, item in enumerate(items):
-            advance(done, total)
-            yield item
-
-    with progress_bar(title) as advance:
-        yield counted()
+    with progress_counter(title, total) as count_one:
+        yield counted(items, count_one)

@@ -1,11 +1,13 @@
 """`aerotrack models`."""
 
+import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aerotrack.cli.console import progress_bar, say, show_table
+from aerotrack.cli.console import is_terminal, progress_bar, say, show_table
 
 if TYPE_CHECKING:
     from aerotrack.networks.weights.catalogue import Checkpoint, Model
@@ -21,8 +23,7 @@ def list_models() -> None:
 
     rows = []
     for model in MODELS:
-        megabytes = sum(file.size for file in model.files) / 1e6
-        rows.append((model.name, f"{megabytes:.1f}", ", ".join(model.used_by), _status(model)))
+        rows.append((model.name, f"{model.megabytes:.1f}", ", ".join(model.used_by), _status(model)))
     rows += [(checkpoint.name, "", checkpoint.used_by[0], _status(checkpoint)) for checkpoint in CHECKPOINTS]
     show_table(["Model", "MB", "Used by", "Status"], rows)
 
@@ -42,15 +43,47 @@ def _status(model: "Model | Checkpoint") -> str:
 
 
 @app.command()
-def pull(name: Name) -> None:
-    """Download a model from its authors into your cache, and check it."""
-    from aerotrack.networks.weights import download
-    from aerotrack.networks.weights.catalogue import model_named
+def pull(
+    name: Annotated[
+        str | None, typer.Argument(help="A model, or a tracker that uses it. Without it, the recommended ones.")
+    ] = None,
+) -> None:
+    """Download weights into your cache, and check them."""
+    from aerotrack.networks.weights.catalogue import RECOMMENDED, models_named
 
-    model = model_named(name)
-    with progress_bar("Downloading") as advance:
-        folder = download.pull(model, advance)
-    say(f"{model.name} is in {folder}")
+    _download(RECOMMENDED if name is None else models_named(name))
+
+
+def _download(models: "Iterable[Model | Checkpoint]") -> None:
+    from aerotrack.networks.weights import download
+
+    for model in models:
+        with progress_bar(f"Downloading {model.name}") as advance:
+            folder = download.pull(model, advance)
+        say(f"{model.name} is in {folder}")
+
+
+def offer_recommended_weights() -> None:
+    """Ask a person at a terminal, once, whether to download those that are missing. Tracking goes on either way."""
+    if not all(is_terminal(stream) for stream in (sys.stdin, sys.stdout, sys.stderr)):
+        return
+    from aerotrack.core.errors import AerotrackError
+    from aerotrack.io.outputs import write_atomically
+    from aerotrack.networks.weights.catalogue import RECOMMENDED
+    from aerotrack.networks.weights.store import declined_marker, find
+
+    missing = [model for model in RECOMMENDED if not find(model)]
+    if not missing or declined_marker().exists():
+        return
+    megabytes = sum(model.megabytes for model in missing)
+    question = f"The most accurate tracker needs {megabytes:.1f} MB of weights from GitHub. Download them now?"
+    try:
+        if typer.confirm(question, default=False, err=True):
+            _download(missing)
+        else:
+            write_atomically(declined_marker(), "Delete this file, and `aerotrack track` offers the weights again.\n")
+    except AerotrackError as error:
+        say(str(error))
 
 
 @app.command()
@@ -61,16 +94,16 @@ def add(
     """Check a model that you already have, and copy it into your cache."""
     from aerotrack.networks.extra import requiring_deep_extra
     from aerotrack.networks.weights import store
-    from aerotrack.networks.weights.catalogue import Model, model_named
+    from aerotrack.networks.weights.catalogue import Model, models_named
 
-    model = model_named(name)
-    if isinstance(model, Model):
-        folder = store.add(model, path)
-    else:
-        with requiring_deep_extra("Importing a checkpoint"):
-            from aerotrack.networks.weights.converting import import_checkpoint
-        folder = import_checkpoint(model, path)
-    say(f"{model.name} is in {folder}")
+    for model in models_named(name):
+        if isinstance(model, Model):
+            folder = store.add(model, path)
+        else:
+            with requiring_deep_extra("Importing a checkpoint"):
+                from aerotrack.networks.weights.converting import import_checkpoint
+            folder = import_checkpoint(model, path)
+        say(f"{model.name} is in {folder}")
 
 
 @app.command()

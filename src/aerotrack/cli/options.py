@@ -29,13 +29,13 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace outputs th
 
 def announced(name: str) -> str:
     """The tracker that a name stands for. Where that is a choice, the user is told."""
-    from aerotrack.trackers.registry import FALLBACK, resolved
+    from aerotrack.trackers.registry import BEST, resolved
 
     chosen = resolved(name)
     if chosen != name:
         message = f"auto chose {chosen}."
-        if chosen == FALLBACK:
-            message += " For the more accurate nanotrack-lt, run: aerotrack models pull nanotrack-v3"
+        if chosen != BEST:
+            message += f" For the more accurate {BEST}, run: aerotrack models pull"
         say(message)
     return chosen
 

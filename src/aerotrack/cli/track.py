@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from aerotrack.cli import writing
-from aerotrack.cli.console import is_terminal, progress, say
+from aerotrack.cli.console import counted, is_terminal, progress_counter, say
+from aerotrack.cli.models import offer_recommended_weights
 from aerotrack.cli.options import (
     Assignments,
     BothWays,
@@ -42,6 +43,9 @@ def track(
     end: End = None,
     at: Annotated[str | None, typer.Option(metavar="FRAME|TIME", help="Where the box is, if not at --start.")] = None,
     both_ways: BothWays = False,
+    hindsight: Annotated[
+        bool, typer.Option("--hindsight", help="For a file: revise the track by later frames. Takes twice as long.")
+    ] = False,
     independent: Annotated[
         bool, typer.Option("--independent", help="Start afresh at every box, and let targets overlap.")
     ] = False,
@@ -64,7 +68,7 @@ def track(
     from aerotrack.io.sources.live import LiveSource
     from aerotrack.io.sources.opening import open_source
     from aerotrack.pipeline.plans import plan
-    from aerotrack.trackers.registry import create
+    from aerotrack.trackers.registry import DEFAULT, create
 
     boxes = [parse_numbers("--box", text, "four numbers, as X,Y,W,H", 4) for text in box or []]
     points = [parse_numbers("--point", text, "two numbers, as X,Y", 2) for text in point or []]
@@ -84,13 +88,28 @@ def track(
     )
     request.check()
     planned = plan(
-        frames, boxes or None, points or None, label or "", targets, start, end, at, both_ways, deblur, independent
+        frames,
+        boxes or None,
+        points or None,
+        label or "",
+        targets,
+        start,
+        end,
+        at,
+        both_ways,
+        deblur,
+        independent,
+        hindsight,
     )
+
+    if tracker.lower() == DEFAULT and not isinstance(frames, LiveSource):
+        offer_recommended_weights()
 
     # Kernels load from here on, so any slip above was refused quickly. They are ready before the first frame is read.
     from aerotrack.pipeline.tracking import carry_out
 
     new_tracker = partial(create, announced(tracker), **parse_assignments(assignments))
     name = new_tracker().name
-    with progress(carry_out(planned, new_tracker, request.needs_pixels), planned.length, "Tracking") as steps:
+    with progress_counter("Tracking", planned.work) as count:
+        steps = counted(carry_out(planned, new_tracker, request.needs_pixels, on_frame=count), count)
         writing.write(steps, request, frames, name=lambda: name)

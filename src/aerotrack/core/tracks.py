@@ -1,7 +1,7 @@
 """The one table in which results are kept: a row for each target in each frame."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple, Self
 
@@ -123,6 +123,18 @@ class Tracks:
     def order(self) -> Indices:
         """Return the rows' numbers, sorted by frame and then by id."""
         return np.lexsort((self["id"], self["frame"]))
+
+    def rows_by(self, name: str) -> dict[Any, Indices]:
+        """Return the rows' numbers for each value of a column, in the order in which they were added."""
+        order = np.argsort(self[name], kind="stable")
+        values, starts = np.unique(self[name][order], return_index=True)
+        return dict(zip(values.tolist(), np.split(order, starts)[1:], strict=True))
+
+    def by_frame(self) -> Callable[[int], list[Target]]:
+        """Return a function that gives the targets in the frame of any number."""
+        order = self.order()
+        numbers = self["frame"][order]
+        return lambda number: self.targets(order[slice(*np.searchsorted(numbers, (number, number + 1)))])
 
     def targets(self, rows: Indices) -> list[Target]:
         """Return these rows as they were added, but for their insight."""

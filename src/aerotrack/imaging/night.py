@@ -17,6 +17,8 @@ _SAMPLES_A_SIDE = 24  # A frame is judged by about this many pixels along its sh
 _BRIGHTEST = 230
 # and is never more than this.
 _MOST_GAIN = 24
+# In a picture for people, the gain is lower above this level.
+_KNEE = 200
 
 # The blur's deviation, in the frame's pixels, is the brightened noise's deviation over this many levels.
 _NOISE_A_PIXEL = 32
@@ -39,7 +41,9 @@ class Darkness(NamedTuple):
 
 
 def darkness_of(image: Image) -> Darkness | None:
-    """Measure an 8-bit frame, from a sparse sample. The answer is None unless it is dark."""
+    """Measure a frame, from a sparse sample. The answer is None unless it is of 8 bits, and dark."""
+    if image.dtype != np.uint8:
+        return None
     step = max(min(image.shape[:2]) // _SAMPLES_A_SIDE, 1)
     colours = np.atleast_3d(image)[step // 2 :: step, :, :3]
     sample = colours[:, step // 2 :: step]
@@ -55,6 +59,17 @@ def gain_for(highlights: float) -> float:
     highlights = max(highlights, 1)
     gain = min((_DARK_BELOW / highlights) ** 2, _BRIGHTEST / highlights, _MOST_GAIN)
     return max(gain, 1)
+
+
+def brightened(image: Image) -> Image:
+    """Return a dark 8-bit frame as a person can see it. Any other is returned as it is."""
+    darkness = darkness_of(image)
+    if darkness is None:
+        return image
+    gain = gain_for(darkness.level)
+    # A straight line up to the knee. Lamps share the levels above it, and so keep their shape.
+    curve = np.interp(np.arange(256), (0, _KNEE / gain, 255), (0, _KNEE, 255))
+    return denoised(cv2.LUT(image, np.round(curve).astype(np.uint8)), gain * darkness.noise, step=(1, 1))
 
 
 def denoised(patch: Image, noise: float, step: Pair) -> Image:

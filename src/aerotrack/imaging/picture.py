@@ -205,8 +205,6 @@ class Picture:
         return cv2.resize(patch, shape[::-1])
 
     def _darkness(self) -> Darkness | None:
-        if self.pixels.dtype != np.uint8:
-            return None
         return self.shared("darkness", lambda: darkness_of(self.pixels))
 
     def _range_round(self, box: Box) -> tuple[float, float]:

@@ -12,23 +12,28 @@ from aerotrack.core.threads import ahead
 from aerotrack.core.tracks import Tracks
 from aerotrack.io.sources.source import Recording
 from aerotrack.mot.marked import MarkedTargets, NewTracker
+from aerotrack.pipeline.hindsight import Hindsight
 from aerotrack.pipeline.loop import run
 from aerotrack.pipeline.plans import Plan
 from aerotrack.pipeline.spans import prepared
 
 
-def track_backwards(planned: Plan, source: Recording, new_tracker: NewTracker) -> Tracks:
+def track_backwards(planned: Plan, new_tracker: NewTracker, hindsight: Hindsight | None) -> Tracks:
     """From each target's first mark down to the plan's start. The mark's own frame is left to the forward run."""
     firsts = {mark.id: mark for mark in reversed(planned.marks)}
     latest_first = sorted(firsts.values(), key=lambda mark: -mark.frame)
-    frames = source.backwards(int(planned.start.value), latest_first[0].frame)
+    frames = ahead(
+        prepared(planned.recording.backwards(int(planned.start.value), latest_first[0].frame), planned.deblur)
+    )
     tracker = MarkedTargets(new_tracker, latest_first, planned.independent, backwards=True)
-    tracks = Tracks()
-    for step in run(ahead(prepared(frames, planned.deblur)), tracker):
-        for target in step.targets:
-            if step.frame < firsts[target.id].frame:
-                tracks.append(step.frame, step.time, target)
-    return tracks
+    if hindsight:
+        tracks = hindsight.tracks(frames, tracker)
+    else:
+        tracks = Tracks()
+        for step in run(frames, tracker):
+            tracks.add(step)
+    marked_frames = [firsts[key].frame for key in tracks["id"].tolist()]
+    return tracks.select(tracks["frame"] < marked_frames)
 
 
 def with_earlier(steps: Iterable[Step], earlier: Tracks) -> Iterator[Step]:

@@ -14,6 +14,8 @@ from aerotrack.io.sources.live import LiveSource
 from aerotrack.io.sources.moments import Moment, When, parse_moment
 from aerotrack.io.sources.source import Recording
 
+_HINDSIGHT_PASSES = 3  # There, back, and once more for the output.
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -28,15 +30,23 @@ class Plan:
     both_ways: bool = False
     deblur: bool = False
     independent: bool = False
+    hindsight: bool = False
 
     @property
-    def length(self) -> int | None:
-        """The number of steps that a progress bar can expect, where that is known beforehand."""
+    def recording(self) -> Recording:
+        """The source, for the work that `plan` allows on files only."""
+        assert not isinstance(self.source, LiveSource)
+        return self.source
+
+    @property
+    def work(self) -> int | None:
+        """The number of frames, over all passes, that a progress bar can expect, where that is known beforehand."""
         expected = self.source.expected_length
         if expected is None or self.start.is_time or (self.end and self.end.is_time):
             return None
         stop = min(expected, self.end.value + 1) if self.end else expected
-        return int(stop - self.start.value)
+        passes = _HINDSIGHT_PASSES if self.hindsight else 1
+        return passes * int(stop - self.start.value)
 
 
 def plan(
@@ -51,6 +61,7 @@ def plan(
     both_ways: bool = False,
     deblur: bool = False,
     independent: bool = False,
+    hindsight: bool = False,
 ) -> Plan:
     """Turn the options of `aerotrack.track` into marks and a span, or refuse them."""
     first = parse_moment(0 if start is None else start)
@@ -62,6 +73,8 @@ def plan(
     if isinstance(source, LiveSource):
         if both_ways or at is not None:
             raise InputError("--both-ways and --at need a file. On a live source, the box is for the first frame.")
+        if hindsight:
+            raise InputError("--hindsight needs a file, because it goes over the frames again.")
         marks = first_marks(0, box, point, label) if targets is None else _given_marks(targets, None)
         return Plan(source, checked_marks(marks), first, last, both_ways, deblur, independent)
 
@@ -75,7 +88,7 @@ def plan(
         first_frame = max(first_frame, marks[0].frame)
     elif targets is None and at is None:  # Then --start only said where the box is.
         first_frame = 0
-    return Plan(source, marks, Moment(first_frame, is_time=False), last, both_ways, deblur, independent)
+    return Plan(source, marks, Moment(first_frame, is_time=False), last, both_ways, deblur, independent, hindsight)
 
 
 def _given_marks(targets: PathLike | Iterable[Mark], source: Recording | None) -> Iterable[Mark]:

@@ -1,7 +1,7 @@
 """The part of a source that a run covers."""
 
 from collections.abc import Iterable, Iterator
-from itertools import dropwhile
+from itertools import dropwhile, islice
 
 from aerotrack.core.errors import InputError
 from aerotrack.core.frames import Frame
@@ -40,6 +40,12 @@ class Span:
         else:
             return
         self.reached_its_end = True
+
+
+def frames_between(source: Recording, begin: int, end: int, deblur: bool) -> Iterable[Frame]:
+    """From one frame to another, both included. They come backwards if the second is the earlier."""
+    frames = source.backwards(end, begin) if end < begin else islice(source.forwards(begin), end - begin + 1)
+    return ahead(prepared(frames, deblur))
 
 
 def prepared(frames: Iterable[Frame], deblur: bool) -> Iterable[Frame]:

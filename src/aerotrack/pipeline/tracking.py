@@ -1,10 +1,11 @@
 """`track`: following the targets that a user has marked."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
 
+from aerotrack.core.classes import ClassNumbers
 from aerotrack.core.errors import InputError
 from aerotrack.core.frames import Frame
 from aerotrack.core.marks import Mark
@@ -17,6 +18,7 @@ from aerotrack.io.sources.opening import open_source
 from aerotrack.io.sources.timeouts import GIVE_UP_SECONDS, TIMEOUT_SECONDS
 from aerotrack.mot.marked import MarkedTargets, NewTracker
 from aerotrack.pipeline.backwards import frames_before, track_backwards, with_earlier
+from aerotrack.pipeline.hindsight import Hindsight
 from aerotrack.pipeline.loop import run
 from aerotrack.pipeline.plans import Plan, plan
 from aerotrack.pipeline.spans import Span, no_frames
@@ -36,6 +38,7 @@ def track(
     end: When | None = None,
     at: When | None = None,
     both_ways: bool = False,
+    hindsight: bool = False,
     deblur: bool = False,
     independent: bool = False,
     fps: float | None = None,
@@ -65,6 +68,9 @@ def track(
         The frame that the boxes are on, if that is not `start`.
     both_ways : bool
         Also track backwards from each first box. Without `at` or `targets`, `start` then says only where the box is.
+    hindsight : bool
+        For a file: track it in both directions, and revise the boxes and states by the whole of it. That takes about
+        twice as long, and nothing is yielded until it is done.
     deblur : bool
         Undo the blur of the camera's own motion first.
     independent : bool
@@ -95,31 +101,40 @@ def track(
     ...     print(step.frame, step.result.box, step.result.state)
     """
     frames = open_source(source, fps, timeout, give_up)
-    planned = plan(frames, box, point, label, targets, start, end, at, both_ways, deblur, independent)
+    planned = plan(frames, box, point, label, targets, start, end, at, both_ways, deblur, independent, hindsight)
     new_tracker = partial(create, resolved(tracker), **settings)
     new_tracker()  # So that a bad name or setting is refused here, and compiling is over before the first frame.
     return carry_out(planned, new_tracker)
 
 
-def carry_out(planned: Plan, new_tracker: NewTracker, images: bool = True) -> Iterator[Step]:
-    """Yield a plan's steps. Without `images`, those that were tracked backwards are blank, and not decoded again."""
-    source = planned.source
-    earlier = Tracks()
-    if isinstance(source, LiveSource):
-        marks = planned.marks
-        span = Span(source, planned.start, planned.end, planned.deblur)
-        frames = span.frames()
+def carry_out(
+    planned: Plan, new_tracker: NewTracker, images: bool = True, on_frame: Callable[[], None] = lambda: None
+) -> Iterator[Step]:
+    """Yield a plan's steps. Without `images`, those that were tracked earlier are blank, and not decoded again.
+
+    With hindsight, the steps come only at the end, and `on_frame` is called for every frame of each pass before that.
+    """
+    if isinstance(planned.source, LiveSource):
+        span = Span(planned.source, planned.start, planned.end, planned.deblur)
+        tracker = MarkedTargets(new_tracker, planned.marks, planned.independent)
+        steps = run(span.frames(), tracker)
     else:
         marks = _from_latest_before(planned.marks, int(planned.start.value))
-        if planned.both_ways:
-            earlier = track_backwards(planned, source, new_tracker)
-        span = Span(source, Moment(marks[0].frame, is_time=False), planned.end, planned.deblur)
-        frames = chain(frames_before(marks[0].frame, planned, source, images), span.frames())
+        span = Span(planned.source, Moment(marks[0].frame, is_time=False), planned.end, planned.deblur)
+        tracker = MarkedTargets(new_tracker, marks, planned.independent)
+        hindsight = Hindsight(planned, new_tracker, on_frame) if planned.hindsight else None
+        earlier = track_backwards(planned, new_tracker, hindsight) if planned.both_ways else Tracks()
+        if hindsight:
+            later = hindsight.tracks(span.frames(), tracker)
+            stop = max(marks[0].frame, int(later["frame"].max(initial=-1)) + 1)
+            steps = with_earlier(_replayed(frames_before(stop, planned, planned.source, images), hindsight), later)
+        else:
+            steps = run(chain(frames_before(marks[0].frame, planned, planned.source, images), span.frames()), tracker)
+        steps = with_earlier(steps, earlier)
 
-    tracker = MarkedTargets(new_tracker, marks, planned.independent)
     last_frame = None
     any_yielded = False
-    for step in with_earlier(run(frames, tracker), earlier):
+    for step in steps:
         last_frame = step.frame
         if not planned.start.is_after(step.source_frame):
             any_yielded = True
@@ -134,6 +149,15 @@ def carry_out(planned: Plan, new_tracker: NewTracker, images: bool = True) -> It
 def follow(frames: Iterable[Frame], box: Iterable[float], tracker: Tracker) -> Iterator[Step]:
     """Follow one target, from the first of any frames."""
     return run(frames, MarkedTargets(lambda: tracker, [Mark(0, 1, box)]))
+
+
+def _replayed(frames: Iterable[Frame], hindsight: Hindsight) -> Iterator[Step]:
+    """Yield steps without targets, and then raise the fault that ended the tracking, if there was one."""
+    classes = ClassNumbers()
+    for frame in frames:
+        yield Step(frame, [], classes=classes)
+    if hindsight.fault:
+        raise hindsight.fault
 
 
 def _from_latest_before(marks: list[Mark], start: int) -> list[Mark]:

@@ -10,6 +10,7 @@ import numpy as np
 from aerotrack.core.arrays import Floats, Image
 from aerotrack.core.errors import InputError
 from aerotrack.core.frames import Frame
+from aerotrack.imaging.night import brightened
 from aerotrack.io.renders.overlay import viewable
 from aerotrack.io.sources.source import Recording
 
@@ -25,7 +26,7 @@ _STEPS_BACK = 6
 
 def as_jpeg(image: Image) -> bytes:
     """Without an orientation tag, so a browser shows exactly the pixels that are tracked."""
-    plain = viewable(image) if image.dtype == np.uint16 else image
+    plain = viewable(image) if image.dtype == np.uint16 else brightened(image)
     _, jpeg = cv2.imencode(".jpg", plain, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])
     return jpeg.tobytes()
 

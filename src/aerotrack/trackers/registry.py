@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 DEFAULT = "auto"
 """Stands for the best tracker whose weights are present."""
+BEST = "lightfc-lt"
+"""The most accurate tracker that runs in real time."""
 FALLBACK = "dartcf-lt"
 """The best tracker that needs no weights."""
 LONG_TERM = "-lt"
@@ -26,7 +28,8 @@ def create(name: str = DEFAULT, /, **settings: Any) -> "Tracker":
     ----------
     name : str, default "auto"
         One that ``aerotrack list`` shows, a correlation filter's with ``-lt`` after it, or ``module:Class`` for a
-        class of your own. ``"auto"`` is ``"nanotrack-lt"`` if its weights are present, and otherwise ``"dartcf-lt"``.
+        class of your own. ``"auto"`` is the first of ``"lightfc-lt"``, ``"nanotrack-lt"`` and ``"dartcf-lt"`` whose
+        weights are present.
     **settings
         By the names that ``aerotrack list NAME`` shows. A class of your own gets them as keyword arguments, with
         text converted to the types that its signature gives.
@@ -110,10 +113,12 @@ def resolved(name: str) -> str:
     """Return the name of the tracker that ``"auto"`` stands for on this machine. Any other name stands for itself."""
     if name.lower() != DEFAULT:
         return name
-    from aerotrack.networks.weights.catalogue import NANOTRACK
+    from aerotrack.networks.weights.catalogue import LIGHTFC, NANOTRACK
     from aerotrack.networks.weights.store import find
 
-    return "nanotrack-lt" if find(NANOTRACK) else FALLBACK
+    if not find(NANOTRACK):
+        return FALLBACK
+    return BEST if find(LIGHTFC) else "nanotrack-lt"
 
 
 def plugins() -> dict[str, str]:

@@ -9,7 +9,7 @@ import pytest
 import aerotrack
 from aerotrack.core.boxes import Box, overlap
 from aerotrack.core.similarity import Similarity
-from aerotrack.trackers.longterm.distractors import Distractors
+from aerotrack.trackers.longterm.lookalikes.distractors import Distractors
 
 SPAN = 40
 FRAME_SECONDS = 0.1

@@ -12,7 +12,7 @@ from aerotrack.pipeline.tracking import follow
 from testbed import edits
 
 
-@pytest.fixture(params=["dartcf-lt", "nanotrack-lt"])
+@pytest.fixture(params=["dartcf-lt", "nanotrack-lt", "lightfc-lt"])
 def name(request, usable):
     return usable(request.param)
 

@@ -11,6 +11,7 @@ from aerotrack.core.boxes import Box
 from aerotrack.core.results import State
 from aerotrack.core.steps import Step, Target
 from aerotrack.imaging.levels import stretched
+from aerotrack.imaging.night import brightened
 from aerotrack.io.exports.annotations import LEAST_CONFIDENCE
 from aerotrack.io.exports.base import Context
 from aerotrack.io.renders.encoder import VideoWriter
@@ -64,7 +65,7 @@ class Overlay:
             self._has_several_targets = True
         self._update_trails(step.targets)
 
-        canvas = viewable(step.image)
+        canvas = viewable(brightened(step.image))
         crowded = len(step.targets) > _CROWD
         scale = _drawing_scale(canvas, crowded)
         for target in step.targets:

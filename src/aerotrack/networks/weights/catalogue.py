@@ -24,6 +24,11 @@ class Model(NamedTuple):
     """The folder on the web that holds the files, at a pinned commit."""
     files: tuple[ModelFile, ...]
 
+    @property
+    def megabytes(self) -> float:
+        """The size of its download."""
+        return sum(file.size for file in self.files) / 1e6
+
 
 class Checkpoint(NamedTuple):
     """Weights that users fetch from their authors. No hash is known, so importing checks them against the network."""
@@ -221,10 +226,14 @@ CHECKPOINTS = (SIAMFC, SCSATT, SIAMRPN, DASIAMRPN_BIG, DASIAMRPN_OTB, SIAMRPN_RE
 
 
 def model_named(name: str) -> Model | Checkpoint:
-    """Find a model by its own name, or by that of a tracker that uses it."""
+    """Find a model by its own name, or the first of those that a tracker of this name uses."""
+    return models_named(name)[0]
+
+
+def models_named(name: str) -> list[Model | Checkpoint]:
+    """Find a model by its own name, or all that a tracker of this name uses."""
     known: list[Model | Checkpoint] = [*MODELS, *CHECKPOINTS]
-    for model in known:
-        if name.lower() in (model.name, *model.used_by):
-            return model
+    if found := [model for model in known if name.lower() in (model.name, *model.used_by)]:
+        return found
     choices = ", ".join(model.name for model in known)
     raise InputError(f"There is no model {name!r}. Choose from: {choices}.")

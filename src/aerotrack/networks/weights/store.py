@@ -15,7 +15,16 @@ from aerotrack.networks.weights.catalogue import EXPORTED_FILES, IMPORTED_FILE, 
 
 def cache_folder(model: Model | Checkpoint) -> Path:
     """Where the model goes when it is downloaded or added."""
-    return user_cache_path("aerotrack", appauthor=False) / "models" / model.name
+    return _cache() / model.name
+
+
+def declined_marker() -> Path:
+    """The file that says that the user was offered the recommended weights, and did not want them."""
+    return _cache() / "declined.txt"
+
+
+def _cache() -> Path:
+    return user_cache_path("aerotrack", appauthor=False) / "models"
 
 
 def find(model: Model | Checkpoint) -> Path | None:

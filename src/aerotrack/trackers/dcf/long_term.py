@@ -78,16 +78,16 @@ class DcfLocalTracker:
         probation_seconds=0.5,
         smallest_side=6,
         confidence_weights=ConfidenceWeights(
-            bias=-0.7,
-            score=0.1,
-            identity=1.5,
-            rivalry=-3.1,
-            provisional=-1.9,
-            missing=-2.8,
-            worst_identity=2.4,
-            plunge=-1.7,
+            bias=-0.6,
+            score=0.0,
+            identity=0.1,
+            rivalry=-1.5,
+            provisional=-1.4,
+            missing=-3.0,
+            worst_identity=3.4,
+            plunge=-1.0,
         ),
-        lost_below=0.45,
+        lost_below=0.42,
     )
 
     _measured: list[ScaleFilter]

@@ -4,11 +4,9 @@ import math
 
 from aerotrack.core.results import State
 from aerotrack.trackers.longterm.evidence import Candidate
-from aerotrack.trackers.longterm.local_tracker import ConfidenceWeights
+from aerotrack.trackers.longterm.local_tracker import Calibration, ConfidenceWeights
 from aerotrack.trackers.longterm.status import TrackStatus
 
-# The confidence under which a box deserves a look.
-_UNCERTAIN_BELOW = 0.8
 # The time constant with which the signal "missing" rises from 0 towards 1.
 _MISSING_SECONDS = 0.3
 
@@ -36,10 +34,10 @@ def confidence_from(signals: dict[str, float], weights: ConfidenceWeights) -> fl
     return 1 / (1 + math.exp(-log_odds))
 
 
-def state_from(confidence: float, status: TrackStatus, lost_below: float) -> State:
+def state_from(confidence: float, status: TrackStatus, calibration: Calibration) -> State:
     """Return the state. A frame in which no candidate was accepted is lost, whatever its confidence."""
-    if status.missing or confidence < lost_below:
+    if status.missing or confidence < calibration.lost_below:
         return State.LOST
-    if confidence < _UNCERTAIN_BELOW:
+    if confidence < calibration.uncertain_below:
         return State.UNCERTAIN
     return State.TRACKING

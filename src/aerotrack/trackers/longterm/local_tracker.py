@@ -69,6 +69,8 @@ class Calibration(NamedTuple):
         What turns the layer's signals into a confidence.
     lost_below : float
         The state is ``"lost"`` under this confidence. It aims to flag about one well-tracked frame in a hundred.
+    uncertain_below : float
+        The state is ``"uncertain"`` under this confidence. Above it, about one frame in a hundred is off the target.
     """
 
     score_weight: float
@@ -80,6 +82,7 @@ class Calibration(NamedTuple):
     smallest_side: float
     confidence_weights: ConfidenceWeights
     lost_below: float
+    uncertain_below: float = 0.8
 
 
 class View(Protocol):

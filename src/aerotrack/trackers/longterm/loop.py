@@ -9,19 +9,19 @@ from aerotrack.core.boxes import Box
 from aerotrack.core.results import Result
 from aerotrack.imaging.camera import CameraMotion
 from aerotrack.imaging.picture import Picture
-from aerotrack.trackers.longterm.background_check import BackgroundCheck
 from aerotrack.trackers.longterm.confidence import confidence_from, signals_of, state_from
-from aerotrack.trackers.longterm.distractors import Distractors
 from aerotrack.trackers.longterm.evidence import FAR_BELOW, Candidate, on_one_object
 from aerotrack.trackers.longterm.finder import Finder
 from aerotrack.trackers.longterm.identity import Identity
 from aerotrack.trackers.longterm.local_tracker import LocalTracker, Refined
+from aerotrack.trackers.longterm.lookalikes.background_check import BackgroundCheck
+from aerotrack.trackers.longterm.lookalikes.distractors import Distractors
+from aerotrack.trackers.longterm.lookalikes.twins import Twins
 from aerotrack.trackers.longterm.memory import Memory
 from aerotrack.trackers.longterm.motion import TargetMotion
 from aerotrack.trackers.longterm.search import Search
 from aerotrack.trackers.longterm.settings import LongTermSettings
 from aerotrack.trackers.longterm.status import SURE_IDENTITY, TrackStatus
-from aerotrack.trackers.longterm.twins import Twins
 
 # A target that the search found may have changed size, so the expected box goes this share of the way to it.
 _SEARCH_TRUST = 0.5
@@ -183,7 +183,7 @@ class LongTermLoop:
     def _report(self, best: Candidate, refined: Refined) -> Result:
         signals = signals_of(best, self._memory.status, refined.second_score)
         confidence = confidence_from(signals, self._calibration.confidence_weights)
-        state = state_from(confidence, self._memory.status, self._calibration.lost_below)
+        state = state_from(confidence, self._memory.status, self._calibration)
         return Result(refined.reported, confidence, state, signals, refined.mask, best.view.insight)
 
     def _confined(self, box: Box, picture: Picture) -> Box:

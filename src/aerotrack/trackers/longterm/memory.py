@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 
 from aerotrack.core.similarity import Similarity
-from aerotrack.trackers.longterm.background_check import BackgroundCheck
-from aerotrack.trackers.longterm.distractors import Distractors
 from aerotrack.trackers.longterm.identity import Identity
+from aerotrack.trackers.longterm.lookalikes.background_check import BackgroundCheck
+from aerotrack.trackers.longterm.lookalikes.distractors import Distractors
+from aerotrack.trackers.longterm.lookalikes.twins import Twins
 from aerotrack.trackers.longterm.motion import TargetMotion
 from aerotrack.trackers.longterm.search import Search
 from aerotrack.trackers.longterm.status import TrackStatus
-from aerotrack.trackers.longterm.twins import Twins
 
 
 @dataclass

@@ -76,16 +76,18 @@ class LightfcLocalTracker(NanotrackLocalTracker):
 
     calibration = NanotrackLocalTracker.calibration._replace(
         confidence_weights=ConfidenceWeights(
-            bias=-0.5,
-            score=0.0,
-            identity=3.5,
-            rivalry=-3.6,
+            bias=-4.4,
+            score=1.2,
+            identity=4.3,
+            rivalry=-4.6,
             provisional=-2.2,
-            missing=-2.6,
-            worst_identity=1.7,
-            plunge=-2.4,
+            missing=0.0,
+            worst_identity=1.8,
+            plunge=0.0,
+            second_score=4.9,
         ),
         lost_below=0.58,
+        uncertain_below=0.9,
     )
 
     def __init__(self, picture: Picture, box: Box, finder: NanotrackNetwork, drawer: LightfcNetwork) -> None:

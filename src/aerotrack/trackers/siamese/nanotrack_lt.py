@@ -93,16 +93,17 @@ class NanotrackLocalTracker:
         probation_seconds=0.6,
         smallest_side=8,
         confidence_weights=ConfidenceWeights(
-            bias=-0.5,
-            score=0.0,
-            identity=3.5,
-            rivalry=-3.6,
-            provisional=-2.2,
-            missing=-2.6,
-            worst_identity=1.7,
-            plunge=-2.4,
+            bias=-3.8,
+            score=3.8,
+            identity=3.4,
+            rivalry=-5.3,
+            provisional=-3.5,
+            missing=-2.5,
+            worst_identity=1.2,
+            plunge=0.0,
         ),
-        lost_below=0.58,
+        lost_below=0.4,
+        uncertain_below=0.9,
     )
 
     def __init__(self, picture: Picture, box: Box, network: NanotrackNetwork) -> None:
