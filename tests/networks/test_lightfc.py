@@ -44,6 +44,8 @@ def test_the_rewritten_network_answers_as_the_published_files_do(shared, clip):
 def test_a_rough_box_is_drawn_better(clip, error):
     network, first, (picture, box) = clip
     rough = Box.around(np.add(box.centre, np.multiply(error[:2], box.size)), np.multiply(box.size, error[2:]))
-    drawn, score = BoxDrawer(*first, network).draw(picture, rough)
+    drawer = BoxDrawer(*first, network)
+    drawn, score = drawer.draw(picture, rough)
+    _, score_of_the_road = drawer.draw(picture, box._replace(x=box.x + 3 * box.w))
     assert overlap(drawn, box) > max(0.8, overlap(rough, box))
-    assert score > 0.5
+    assert score > 2 * score_of_the_road

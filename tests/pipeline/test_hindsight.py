@@ -31,15 +31,16 @@ def states(steps):
 
 
 def test_a_gap_is_closed_up_to_where_the_target_reappears(tmp_path):
-    """It turns while it is hidden, so the forward run takes a while to find it."""
-    path = drive((140, 160), (4, 0), 35) + drive((280, 160), (0, 6), 15) + drive((280, 250), (6, 0), 50)
+    """It turns while it is hidden, and the forward run, which may not search, misses it until the user's last box."""
+    path = drive((140, 160), (4, 0), 35) + drive((280, 160), (0, 10), 15) + drive((280, 310), (6, 0), 50)
+    marks = [Mark(number, 1, box_of(CAR, path[number])) for number in (0, 99)]
     folder = saved(Road(bar=(260, 390)).frames((CAR, path)), tmp_path / "frames")
     forward, revised = (
-        list(aerotrack.track(folder, box_of(CAR, path[0]), "dartcf-lt", hindsight=each, search_budget=2))
+        list(aerotrack.track(folder, tracker="dartcf-lt", targets=marks, hindsight=each, search_budget=1))
         for each in (False, True)
     )
     clear_again = 69
-    assert "lost" in states(forward)[clear_again:]
+    assert set(states(forward)[clear_again:-1]) == {"lost"}
     assert "lost" not in states(revised)[clear_again:]
     assert on_path(revised, path)[clear_again:].all()
     assert set(states(revised)[32:58]) == {"lost"}

@@ -10,7 +10,7 @@ from aerotrack.core.arrays import Complexes, Floats, Pair
 from aerotrack.core.boxes import Box
 from aerotrack.core.similarity import Similarity
 
-_CRUISING_SECONDS = 2.0  # An unseen object keeps its speed for this long,
+_CRUISING_SECONDS = 1.5  # An unseen object keeps its speed for this long,
 _COASTING_SECONDS = 1.5  # and then slows down with this time constant.
 _VELOCITY_SECONDS = 0.25  # The time constant with which the velocity follows the sightings.
 _LONG_GAP_SECONDS = 0.5  # After a gap this long, one sighting would otherwise all but replace the velocity.

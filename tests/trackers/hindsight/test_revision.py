@@ -63,6 +63,7 @@ def test_agreeing_boxes_are_averaged_but_not_the_users():
 
 def test_a_gap_is_bridged_through_the_scene_while_the_camera_shakes():
     runs = runs_of("TTT.....TTT", "...........")
+    runs.second.boxes[:, 1] = 0  # Guesses that agree would be kept.
     shake = np.array([0, 0, 0, 30, -20, 50, 10, -40, 0, 0, 0])
     runs.poses[:, 1] = 1j * shake
     boxes = revise(runs).boxes

@@ -50,17 +50,13 @@ class ColourEdges:
         first_levels, _ = _edge_levels(self._patch, self._histograms)
         self._resting_levels = _FIRST_LEVEL_SHARE * first_levels + (1 - _FIRST_LEVEL_SHARE) * _USUAL_LEVEL
 
-    def pulled(self, picture: Picture, box: Box, growth: float = 1.0) -> Box:
-        """Return the box with its edges moved. They move less, the more the target is like its surroundings.
-
-        Moves outwards are multiplied by `growth`.
-        """
+    def pulled(self, picture: Picture, box: Box, strength: float) -> Box:
+        """Return the box with its edges moved. They move less, the more the target is like its surroundings."""
         self._patch = _patch_round(picture, box)
         levels, contrast = _edge_levels(self._patch, self._histograms)
         time_share = min(picture.elapsed / _FULL_PULL_SECONDS, 1) ** 0.5
-        gain = _PULL * time_share * max(contrast - _LEAST_CONTRAST, 0)
+        gain = strength * _PULL * time_share * max(contrast - _LEAST_CONTRAST, 0)
         outward_moves = gain * (levels - self._resting_levels)
-        outward_moves[outward_moves > 0] *= growth
         left, right, top, bottom = outward_moves.tolist()
         return Box(box.x - left * box.w, box.y - top * box.h, box.w * (1 + left + right), box.h * (1 + top + bottom))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from aerotrack.core.arrays import Floats
+from aerotrack.core.arrays import Floats, Pair
 from aerotrack.core.boxes import Box
 from aerotrack.core.results import Insight
 from aerotrack.imaging.features.descriptors import gradients_and_colours
@@ -34,13 +34,17 @@ _LEAST_HEIGHT = 1e-12
 # A healthy filter is left alone. Above this score, its highest peak stands for all that lie close by:
 _HEALTHY_SCORE = 0.6
 # within this many times the root of the target's area.
-_CLOSE_BY = 1.3
-# In pixels. A shorter predicted move is within the error of the camera's motion, so the window stays where it was.
+_CLOSE_BY = 1.2
+# In square pixels. The error of the camera's motion is a good part of a target smaller than this,
+_TINY_AREA = 256
+# so its window stays where it was for a predicted move of fewer pixels than this.
 _LEAST_MOVE = 6
-# The colour edges may enlarge the box with this share of their pull at a score of 1. They would take in shadows.
-_HEALTHY_GROWTH = 0.3
-# At this score and below, they have all of it.
-_FULL_GROWTH_SCORE = 0.8
+# While the scale and the aspect hold steady, the colour edges have this share of their pull. They drift into shadows.
+_STEADY_PULL = 0.25
+# They have all of it once a side changes by this share a second,
+_CHANGE_FOR_FULL_PULL = 0.07
+# on average over this long.
+_TREND_SECONDS = 1.0
 
 # A corrected box is learnt this many times over, so that it counts for as much as so many frames.
 _CORRECTION_UPDATES = 15
@@ -78,22 +82,26 @@ class DcfLocalTracker:
         probation_seconds=0.5,
         smallest_side=6,
         confidence_weights=ConfidenceWeights(
-            bias=-0.6,
-            score=0.0,
-            identity=0.1,
-            rivalry=-1.5,
-            provisional=-1.4,
-            missing=-3.0,
-            worst_identity=3.4,
-            plunge=-1.0,
+            bias=-0.7,
+            score=0.1,
+            identity=1.5,
+            rivalry=-3.1,
+            provisional=-1.9,
+            missing=-2.8,
+            worst_identity=2.4,
+            plunge=-1.7,
         ),
-        lost_below=0.42,
+        lost_below=0.45,
     )
 
     _measured: list[ScaleFilter]
     """The filters that `refine` last used, which are the ones that have something to learn."""
     _centre_shift: Floats
     """How far `refine` last moved the centre from the peak: x and y, in cells."""
+    _last_centre: Pair
+    """Where `refine` last put the target."""
+    _trend: Floats
+    """The share by which the scale filters have of late changed the width and the height in a second."""
 
     def __init__(self, picture: Picture, box: Box, settings: FilterSettings, spec: DcfSpec) -> None:
         self._settings = settings
@@ -106,7 +114,7 @@ class DcfLocalTracker:
 
     def propose(self, picture: Picture, box: Box) -> DcfView:
         """Run the filter round this box, and offer a box of the same size at each prominent peak."""
-        if math.dist(box.centre, self._last_centre) < _LEAST_MOVE:
+        if box.w * box.h < _TINY_AREA and math.dist(box.centre, self._last_centre) < _LEAST_MOVE:
             box = Box.around(self._last_centre, box.size)
         sample = self._window.sample(picture, box)
         response = self._correlation_filter.respond(sample)
@@ -125,8 +133,8 @@ class DcfLocalTracker:
         picture = view.sample.picture
         candidate = Box(*view.boxes[index].tolist())
         at_peak = Box.around(candidate.centre, expected.size)
-        growth = float(np.interp(view.scores[index], (_FULL_GROWTH_SCORE, 1), (1, _HEALTHY_GROWTH)))
-        box = self._edges.pulled(picture, self._resized(picture, at_peak), growth)
+        resized = self._resized(picture, at_peak)
+        box = self._edges.pulled(picture, resized, self._pull_strength(at_peak, resized, picture.elapsed))
         self._last_centre = box.centre
         self._centre_shift = np.subtract(box.centre, at_peak.centre) / self._window.cell_size(at_peak.size)
         return Refined(box.with_rim(), box)
@@ -162,6 +170,12 @@ class DcfLocalTracker:
         reach = _CLOSE_BY * math.sqrt(math.prod(self._window.target_cells))
         return [highest, *(peak for peak in others if math.dist(peak.offset, highest.offset) > reach)]
 
+    def _pull_strength(self, before: Box, resized: Box, seconds: float) -> float:
+        """Note how the scale filters changed the box, and return the share of their pull that the edges get."""
+        growth = np.log(np.divide(resized.size, before.size))
+        self._trend = math.exp(-seconds / _TREND_SECONDS) * self._trend + growth / _TREND_SECONDS
+        return min(max(abs(self._trend).max() / _CHANGE_FOR_FULL_PULL, _STEADY_PULL), 1)
+
     def _resized(self, picture: Picture, box: Box) -> Box:
         """Measure the scale and, every other time, the aspect ratio, which changes more slowly."""
         self._refinements += 1
@@ -180,6 +194,7 @@ class DcfLocalTracker:
             _FIRST_HEIGHT_SHARE * own_peak.height, _FIRST_HEIGHT_SHARE * self._usual_height, _LEAST_HEIGHT
         )
         self._edges = ColourEdges(picture, box)
+        self._trend = np.zeros(2)
         self._last_centre = box.centre
 
         settings = self._settings

@@ -17,7 +17,7 @@ _REACH_SPANS = 0.5
 # The reach grows by this much for each second of the gap, up to the longest gap.
 _REACH_A_SECOND = 1.0
 _LONGEST_GAP_SECONDS = 2.0
-# Where the first run found its target again by searching, no link to there costs more than this.
+# Where the target reappeared, no link to there costs more than this.
 _SEARCH_COST = 0.5
 # Any other link costs less than a mark is worth, and more than any tracklet.
 _PROHIBITIVE_COST = 1e6
@@ -55,9 +55,8 @@ def _link_cost(earlier: Tracklet, later: Tracklet, runs: Runs) -> float:
     if in_one_run and next_row == last_row + 1:
         return 0.0
 
-    most = _PROHIBITIVE_COST
-    if later.in_first and not runs.first.seen[next_row - 1]:
-        most = _SEARCH_COST
+    is_the_find = later.in_first or not runs.first.seen[next_row]
+    most = _SEARCH_COST if runs.reappearances[next_row] and is_the_find else _PROHIBITIVE_COST
     gap = runs.seconds[next_row] - runs.seconds[last_row]
     if gap > _LONGEST_GAP_SECONDS:
         return most

@@ -60,6 +60,16 @@ class Runs:
         return self.first.seen & self.second.seen & (self.overlaps > _AGREEMENT)
 
     @cached_property
+    def reappearances(self) -> Flags:
+        """Where the first run found the target again, and the earliest rows to which the second traced such a find."""
+        found = self.first.seen & ~np.roll(self.first.seen, 1)
+        for rows in stretches_where(self.second.seen):
+            began_on_first = self.first.sure[rows.stop : rows.stop + 1].any() or self.agreed[rows].any()
+            if began_on_first and not self.first.seen[rows.start]:
+                found[rows.start] = True
+        return found
+
+    @cached_property
     def durations(self) -> Floats:
         """Of each row's frame, in seconds."""
         return np.diff(self.seconds, prepend=self.seconds[0])

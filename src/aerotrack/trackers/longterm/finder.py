@@ -42,8 +42,8 @@ _RESERVED_VIEWS = 2
 _LEAST_SEARCHING_BUDGET = 2
 # A track that has only just weakened is first tried with a box this many times larger.
 _RETRY_ZOOM = 1.4
-# A provisional track with less identity than this is searched round as if it were missing.
-_POOR_IDENTITY = 0.5
+# A provisional track with a lower identity or score than this is searched round as if it were missing.
+_POOR_LIKENESS = 0.6
 
 
 class Finding(NamedTuple):
@@ -124,7 +124,7 @@ class Finder:
 
         needed = self._ample_evidence if status.broken else self._calibration.least_evidence
         local_suffices = local.evidence >= needed
-        thorough = not local_suffices or (status.provisional and local.identity < _POOR_IDENTITY)
+        thorough = not local_suffices or (status.provisional and min(local.identity, local.score) < _POOR_LIKENESS)
         found = self._search_elsewhere(local, thorough)
         if found is None:
             return local, local_suffices

@@ -60,7 +60,7 @@ class Calibration(NamedTuple):
     least_score_to_learn : float
         Nothing is learnt below this score.
     least_identity_to_confirm : float
-        Only identity above this counts towards confirming a regained track.
+        Only identity and score above this count towards confirming a regained track.
     probation_seconds : float
         How long an example of the target waits, so that a slow swap to a look-alike shows before it is learnt.
     smallest_side : float

@@ -133,7 +133,7 @@ class LongTermLoop:
         reappeared_far_off = far and self._memory.status.missing
         if jumped or reappeared_far_off or not self._settings.velocity:
             self._memory.motion.forget_velocity()  # Such a step says nothing of the target's speed.
-        self._memory.status.accept(candidate.identity, picture.elapsed, jumped)
+        self._memory.status.accept(candidate.identity, candidate.score, picture.elapsed, jumped)
         return refined
 
     def _coast(self, picture: Picture, span: float) -> Refined:

@@ -11,7 +11,7 @@ _BREAK_SECONDS = 0.15
 _SETTLING_SECONDS = 0.29
 # A regained track is confirmed after this long,
 _CONFIRMATION_SECONDS = 0.3
-# if its identity is this far above the least that counts. Twice as far above, it takes a quarter of the time.
+# if its identity and score are this far above the least that counts. Twice as far above, it takes a quarter of the time.
 _CONFIRMATION_EXCESS = 0.22
 
 # Time constants of the usual identity. It falls slowly, so that a bad spell does not soon become the standard.
@@ -90,14 +90,14 @@ class TrackStatus:
         """Record a frame in which no candidate was accepted."""
         self.missing_seconds += seconds
 
-    def accept(self, identity: float, seconds: float, jumped: bool) -> None:
+    def accept(self, identity: float, score: float, seconds: float, jumped: bool) -> None:
         """Record an accepted candidate. The track has `jumped` if the search found it far from the prediction."""
         if self.broken or jumped:
             self._unbroken_seconds = 0.0
             self._confirming_seconds = 0.0
         else:
             self._unbroken_seconds += seconds
-        excess = max(identity - self._least_identity_to_confirm, 0)
+        excess = max(min(identity, score) - self._least_identity_to_confirm, 0)
         self._confirming_seconds += seconds * (excess / _CONFIRMATION_EXCESS) ** 2
         self.missing_seconds = 0.0
         self._update_usual_identity(identity, seconds)
