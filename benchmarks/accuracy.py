@@ -6,7 +6,6 @@ python -m benchmarks.accuracy SHARED STARTS NAME...
 import csv
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +13,12 @@ import numpy as np
 import aerotrack
 from aerotrack.core.boxes import overlap
 from aerotrack.core.results import STATES, State
-from aerotrack.evaluation.reporting import figures
-from aerotrack.evaluation.stored_run import DatasetScores
+from aerotrack.evaluation.long_term import ON_TARGET
 from aerotrack.trackers import catalogue
 from benchmarks.timing import print_row
 
+WELL_TRACKED = 0.5  # The overlap with the true box.
+STATE_TITLES = "Absent called lost", "Well-tracked called lost", "Called tracking", "Of those, off the target"
 PUBLISHED_AS = {
     "arcf": "arcf-hc",
     "ccot": "c-cot",
@@ -54,57 +54,36 @@ def against_published(shared, names, starts):
         )
 
 
-def with_thermal_and_losses(shared, names, starts):
-    print_row(
-        "Tracker",
-        "AUC",
-        "95% interval",
-        "Precision",
-        "Thermal AUC",
-        "Absent called lost",
-        "Well-tracked called lost",
-        header=True,
+def state_shares(score):
+    """Return the cells under `STATE_TITLES`. The first frame, which is given, does not count."""
+    pairs = [pair for results in score.starts for pair in zip(results, score.dataset.sequences, strict=True)]
+    overlaps = np.concatenate([overlap(result.boxes, sequence.truth)[1:] for result, sequence in pairs])
+    states = np.concatenate([result.tracks["state"][1:] for result, _ in pairs])
+    lost = states == STATES.index(State.LOST)
+    tracking = states == STATES.index(State.TRACKING)
+    return (
+        f"{lost[np.isnan(overlaps)].mean():.0%}",
+        f"{lost[overlaps > WELL_TRACKED].mean():.1%}",
+        f"{tracking.mean():.0%}",
+        f"{1 - (overlaps[tracking] > ON_TARGET).mean():.1%}",
     )
+
+
+def with_thermal_and_states(shared, names, starts):
+    print_row("Tracker", "AUC", "95% interval", "Precision", "Thermal AUC", *STATE_TITLES, header=True)
     sets = [scored(shared / "clips" / kind, names, starts) for kind in ("aerial", "thermal")]
     for name, aerial, thermal in zip(names, *sets, strict=True):
-        pairs = [
-            p
-            for score in (aerial, thermal)
-            for tracks in score.starts
-            for p in zip(tracks, score.dataset.sequences, strict=True)
-        ]
-        overlaps = np.concatenate([overlap(track.boxes, sequence.truth) for track, sequence in pairs])
-        lost = np.concatenate([track.tracks["state"] == STATES.index(State.LOST) for track, _ in pairs])
         print_row(
             f"`{name}`",
             f"{aerial.auc:.3f}",
             "{:.3f} to {:.3f}".format(*aerial.auc_interval),
             f"{aerial.precision:.3f}",
             f"{thermal.auc:.3f}",
-            f"{lost[np.isnan(overlaps)].mean():.0%}",
-            f"{lost[overlaps > 0.5].mean():.1%}",
+            *state_shares(aerial),
         )
-    by_name = dict(zip(names, sets[0], strict=True))
-    if layered := [name for name in names if name.removesuffix("-lt") in by_name.keys() - {name}]:
-        print()
-        for name in layered:
-            print(f"`{name}` is 0.1 below its core on: {setbacks(by_name[name], by_name[name.removesuffix('-lt')])}")
-        plot_calibration([replace(by_name[name], tracker=name) for name in layered])
-
-
-def setbacks(layered, core):
-    pairs = ((clip, curves.auc, core.by_sequence[clip].auc) for clip, curves in layered.by_sequence.items())
-    worse = [f"{clip} ({ours:.2f} against {plain:.2f})" for clip, ours, plain in pairs if ours < plain - 0.1]
-    return ", ".join(worse) or "no clip"
-
-
-def plot_calibration(scores):
-    with figures.style():
-        figure = dict(figures.plots(DatasetScores(scores[0].dataset, scores)))["calibration"]
-        figure.savefig(Path(__file__).parents[1] / "docs/calibration.png", dpi=100)
 
 
 if __name__ == "__main__":
     shared, starts, *names = sys.argv[1:]
-    table = with_thermal_and_losses if names[0] in catalogue.RECOMMENDED else against_published
+    table = with_thermal_and_states if names[0] in catalogue.RECOMMENDED else against_published
     table(Path(shared), names, int(starts))

@@ -20,11 +20,11 @@ from testbed.generated_docs import headline_table, tracker_tables
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/figures.md"
 HAND_CRAFTED = " ".join(name for name in catalogue.HAND_CRAFTED if name != "dartcf")
-OURS = "nanotrack-lt nanotrack dartcf-lt dartcf"
+OURS = "lightfc-lt nanotrack-lt nanotrack dartcf-lt dartcf"
 DEEP = " ".join(catalogue.DEEP_FEATURES)
 JUNCTION = "{clips}/unlabelled/crossroads.mp4 1310,570,20,12"
 SECTIONS = {
-    "recommended": f"accuracy {{shared}} 3 {OURS}",
+    "recommended": "recommended {clips}",
     "sam2": "accuracy {shared} 0 sam2",
     "peers": "accuracy {shared} 3 opencv-csrt opencv-kcf opencv-nano",
     "hand-crafted": f"accuracy {{shared}} 0 {HAND_CRAFTED}",
@@ -41,7 +41,7 @@ SECTIONS = {
     "soak": "soak dartcf-lt",
     "scoring": "scoring_speed {shared}/benchmarks/UAV123 {shared}/published/full/UAV123/AutoTrack",
     "studio": f"studio_speed {JUNCTION}",
-    "edited": "edited_clips {clips}/aerial nanotrack-lt dartcf-lt nanotrack-lt,sketches=off",
+    "edited": "edited_clips {clips}/aerial lightfc-lt nanotrack-lt dartcf-lt nanotrack-lt,sketches=off",
     "layer-ablation": "ablation {clips}/aerial examples/long-term-ablation.toml 2",
     "dartcf-ablation": "ablation {clips}/aerial examples/dartcf-ablation.toml 3",
     "sweeps": "ablation {clips}/aerial examples/dartcf-sweeps.toml 0",

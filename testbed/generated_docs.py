@@ -6,10 +6,12 @@ from aerotrack.cli.app import app
 from aerotrack.trackers import catalogue
 
 HEADLINE_NEEDS = {
+    "lightfc-lt": "6 MB of weights",
     "nanotrack-lt": "2.6 MB of weights",
     "dartcf-lt": "nothing",
     "dartcf": "nothing",
     "sam2": "PyTorch, 156 MB of weights",
+    "opencv-nano": "1.8 MB of weights",
     "opencv-csrt": "OpenCV's contrib wheel",
 }
 """The trackers that the README compares, and what each needs."""

@@ -77,8 +77,9 @@ def on_one_object(first: Box, second: Box) -> bool:
 
 def kept_the_course(other: Candidate, local: Candidate) -> bool:
     """Whether another object, which looks about as good as the local candidate, is where the anchor is."""
-    is_on_course = other.nearness > _ON_COURSE_NEARNESS
-    return is_on_course and deserves_second_look(other, local) and not on_one_object(other.box, local.box)
+    if other.nearness <= _ON_COURSE_NEARNESS or on_one_object(other.box, local.box):
+        return False
+    return _is_convincing(other) and deserves_second_look(other, local)
 
 
 def deserves_second_look(found: Candidate, local: Candidate) -> bool:
@@ -88,7 +89,7 @@ def deserves_second_look(found: Candidate, local: Candidate) -> bool:
 
 def justifies_jump(found: Candidate, local: Candidate, anchor: MotionModel, span: float) -> bool:
     """Whether to leave the local candidate for another object, which the search found."""
-    if found.identity <= _JUMP_IDENTITY or found.score <= _JUMP_SCORE:
+    if not _is_convincing(found):
         return False
     points = centres(np.array([found.box, local.box]))
     found_to_anchor, local_to_anchor = anchor.nearness(points, span).tolist()
@@ -100,3 +101,7 @@ def justifies_jump(found: Candidate, local: Candidate, anchor: MotionModel, span
     lead_by_anchor = found_to_anchor - local_to_anchor
     adjustment = _NEARNESS_WEIGHT * (lead_by_anchor / 2 - lead_by_prediction)
     return found.evidence + adjustment > local.evidence + _JUMP_MARGIN
+
+
+def _is_convincing(candidate: Candidate) -> bool:
+    return candidate.identity > _JUMP_IDENTITY and candidate.score > _JUMP_SCORE

@@ -25,9 +25,11 @@ _SAME_CENTRE = 12
 # Under this overlap with NanoTrack's box, LightFC's shows something else, and is not used.
 _LEAST_AGREEMENT = 0.3
 # LightFC's share of the reported box,
-_REPORTED_SHARE = 0.7
+_REPORTED_SHARE = 0.6
 # and of the size with which the next frame is searched.
 _STEADY_SHARE = 0.2
+# Both shares rise from nothing between these roots of the area, in pixels. It draws a mere speck too small.
+_TRUSTED_SIZES = 12, 20
 
 _BLACK = 0.0, 0.0, 0.0, 0.0  # What the network saw beyond the frame in training.
 
@@ -103,8 +105,9 @@ class LightfcLocalTracker(NanotrackLocalTracker):
         drawn, score = self._drawer.draw(view.picture, rough.steady)
         if overlap(drawn, rough.reported) < _LEAST_AGREEMENT:
             return rough._replace(second_score=0.0)
-        reported = rough.reported.towards(drawn, _REPORTED_SHARE)
-        steady = Box.around(rough.steady.centre, rough.steady.towards(drawn, _STEADY_SHARE).size)
+        trust = float(np.interp(math.sqrt(rough.steady.w * rough.steady.h), _TRUSTED_SIZES, (0, 1)))
+        reported = rough.reported.towards(drawn.with_rim(), trust * _REPORTED_SHARE)
+        steady = Box.around(rough.steady.centre, rough.steady.towards(drawn, trust * _STEADY_SHARE).size)
         return Refined(reported, steady, second_score=score)
 
 
