@@ -52,7 +52,8 @@ def desk(tmp_path, clip_set, shared, usable):
     (tmp_path / "downloads").symlink_to(shared / "models/nanotrack-v3")
     torch.save(narrow_siamfc(), tmp_path / "siamfc_alexnet_e50.pth")
     models = tmp_path / "cache/aerotrack/models"
-    shutil.copytree(shared / "models/nanotrack-v3", models / "nanotrack-v3")
+    for name in ("nanotrack-v3", "lightfc"):
+        shutil.copytree(shared / "models" / name, models / name)
     shutil.copytree(cache_folder(MOBILENET), models / usable(MOBILENET.name))
     return tmp_path
 

@@ -21,6 +21,7 @@ FLOORS = {"dartcf": 0.60, "dartcf-lt": 0.64, "nanotrack": 0.68, "nanotrack-lt": 
 
 OPENING_FRAMES = 100
 OPENING_FLOORS = {
+    "lightfc-lt": {"car16_1": 0.69, "car16_2": 0.82, "wakeboard5": 0.68},
     "nanotrack-lt": {"car16_1": 0.69, "car16_2": 0.82, "wakeboard5": 0.68},
     "dartcf-lt": {"car16_1": 0.57, "car16_2": 0.82, "group1_3": 0.64},
     "sam2": {"car16_2": 0.84, "wakeboard7": 0.79},

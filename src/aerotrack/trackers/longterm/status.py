@@ -11,7 +11,7 @@ _BREAK_SECONDS = 0.15
 _SETTLING_SECONDS = 0.29
 # A regained track is confirmed after this long,
 _CONFIRMATION_SECONDS = 0.3
-# if its identity and score are this far above the least that counts. Twice as far above, it takes a quarter of the time.
+# if its identity and score are this far above the least that counts. Twice as far takes a quarter of the time.
 _CONFIRMATION_EXCESS = 0.22
 
 # Time constants of the usual identity. It falls slowly, so that a bad spell does not soon become the standard.
