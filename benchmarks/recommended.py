@@ -32,7 +32,7 @@ from testbed.night import darkened
 
 STARTS = 1, 2, 3
 HELD_OUT = "S1606", "boat9", "car16_1", "car16_2", "truck4_1", "truck4_2", "wakeboard7"
-"""Nothing that is particular to lightfc-lt, to hindsight or to night was chosen by these clips."""
+"""Nothing that is particular to lightfc-lt or to hindsight was chosen by these clips."""
 
 
 class Row(NamedTuple):
@@ -140,7 +140,7 @@ def main(clips):
             row.title,
             f"{score.auc:.3f}",
             "{:.3f} to {:.3f}".format(*score.auc_interval),
-            f"{np.mean([score.by_sequence[clip].auc for clip in HELD_OUT]):.3f}",
+            "" if row.night else f"{np.mean([score.by_sequence[clip].auc for clip in HELD_OUT]):.3f}",
             f"{score.precision:.3f}",
             f"{thermal[row].auc:.3f}" if row in thermal else "",
             *state_shares(score),

@@ -21,9 +21,9 @@ _MOST_GAIN = 24
 _KNEE = 200
 
 # The blur's deviation, in the frame's pixels, is the brightened noise's deviation over this many levels.
-_NOISE_A_PIXEL = 32
+_NOISE_A_PIXEL = 44
 # Colour is blurred this many times as far. It is noisier, and holds less detail.
-_COLOUR_SPREAD = 2.0
+_COLOUR_SPREAD = 5.0
 # In a patch's pixels. A smaller blur changes nothing.
 _LEAST_BLUR = 0.3
 
