@@ -29,6 +29,11 @@ def test_daylight_is_left_as_it_is(images):
     assert np.array_equal(patch_of(images[0], exposed=True), patch_of(images[0], exposed=False))
 
 
+def test_a_black_frame_is_shown_black():
+    image = np.full((240, 320, 3), (8, 9, 8), np.uint8)
+    assert brightened(image) is image
+
+
 def test_a_lit_target_on_a_dark_ground_is_left_as_it_is(rng):
     image = rng.integers(0, 12, (240, 320), np.uint8)
     image[100:130, 100:130] = rng.integers(80, 255, (30, 30))

@@ -19,6 +19,9 @@ _BRIGHTEST = 230
 _MOST_GAIN = 24
 # In a picture for people, the gain is lower above this level.
 _KNEE = 200
+# A frame whose values span fewer levels than this is blank, as in a fade, and stays black.
+_BLANK_RANGE = 4
+_BLANK_STEP = 8  # In pixels, between the samples that tell.
 
 # The blur's deviation, in the frame's pixels, is the brightened noise's deviation over this many levels.
 _NOISE_A_PIXEL = 44
@@ -64,7 +67,7 @@ def gain_for(highlights: float) -> float:
 def brightened(image: Image) -> Image:
     """Return a dark 8-bit frame as a person can see it. Any other is returned as it is."""
     darkness = darkness_of(image)
-    if darkness is None:
+    if darkness is None or np.ptp(image[::_BLANK_STEP, ::_BLANK_STEP]) < _BLANK_RANGE:
         return image
     gain = gain_for(darkness.level)
     # A straight line up to the knee. Lamps share the levels above it, and so keep their shape.

@@ -30,6 +30,8 @@ _REPORTED_SHARE = 0.6
 _STEADY_SHARE = 0.2
 # Both shares rise from nothing between these roots of the area, in pixels. It draws a mere speck too small.
 _TRUSTED_SIZES = 12, 20
+# With less of the first box in the frame, it would take the padding for part of the target, so it only scores.
+_WHOLE_SHARE = 0.8
 
 _BLACK = 0.0, 0.0, 0.0, 0.0  # What the network saw beyond the frame in training.
 
@@ -73,6 +75,13 @@ def _crop(picture: Picture, box: Box, step: Floats, pixels: int) -> Image:
     return picture.patch(box.centre, tuple(step * pixels), (pixels, pixels), fill=_BLACK)
 
 
+def _share_in_frame(box: Box, picture: Picture) -> float:
+    frame_width, frame_height = picture.size
+    width = min(box.x + box.w, frame_width) - max(box.x, 0)
+    height = min(box.y + box.h, frame_height) - max(box.y, 0)
+    return width * height / (box.w * box.h)
+
+
 class LightfcLocalTracker(NanotrackLocalTracker):
     """NanoTrack's candidates, with LightFC's second opinion on the one that is accepted."""
 
@@ -95,6 +104,9 @@ class LightfcLocalTracker(NanotrackLocalTracker):
     def __init__(self, picture: Picture, box: Box, finder: NanotrackNetwork, drawer: LightfcNetwork) -> None:
         super().__init__(picture, box, finder)
         self._drawer = BoxDrawer(picture, box, drawer)
+        self._template_is_whole = _share_in_frame(box, picture) > _WHOLE_SHARE
+        if max(box.size) < self.calibration.smallest_side:  # The layer would blow it up to that size.
+            self.calibration = self.calibration._replace(smallest_side=min(box.size))
 
     def correct(self, picture: Picture, box: Box) -> None:
         super().correct(picture, box)
@@ -105,6 +117,8 @@ class LightfcLocalTracker(NanotrackLocalTracker):
         drawn, score = self._drawer.draw(view.picture, rough.steady)
         if overlap(drawn, rough.reported) < _LEAST_AGREEMENT:
             return rough._replace(second_score=0.0)
+        if not self._template_is_whole:
+            return rough._replace(second_score=score)
         trust = float(np.interp(math.sqrt(rough.steady.w * rough.steady.h), _TRUSTED_SIZES, (0, 1)))
         reported = rough.reported.towards(drawn.with_rim(), trust * _REPORTED_SHARE)
         steady = Box.around(rough.steady.centre, rough.steady.towards(drawn, trust * _STEADY_SHARE).size)
